@@ -1,0 +1,153 @@
+package explore
+
+import (
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// A Duel runs two operations in different orders, on the same inputs.
+type Duel struct {
+	Subject *Trial
+	Rival   *Trial // nil if the rival is imagined
+	// Distinct is a map in which the two use different keys.
+	Distinct *interp.Cell
+
+	w       *World
+	inputs  *interp.Inputs
+	imagine *interp.Event
+}
+
+// Duel returns a duel of two trials, or nil if they cannot overlap.
+func (w *World) Duel(subject, rival *Trial) *Duel {
+	op := subject.Op
+	if op.Same(rival.Op) && (op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
+		return nil
+	}
+	return &Duel{Subject: subject, Rival: rival, w: w, inputs: subject.Inputs.Extend()}
+}
+
+// Imagine returns a duel with a rival that changes what the subject read, and
+// takes the same locks to do so.
+func (w *World) Imagine(subject *Trial, read *interp.Event) *Duel {
+	return &Duel{Subject: subject, w: w, inputs: subject.Inputs.Extend(), imagine: read}
+}
+
+// Once reports whether the duel is worth playing from e: the budget allows
+// it, and no earlier world offered the same. purpose tells callers apart.
+func (d *Duel) Once(e *interp.Event, purpose string) bool {
+	key := model.Mix(model.Mix(d.Subject.signature, e.Site.Hash()), model.Hash(purpose))
+	if d.Rival != nil {
+		key = model.Mix(key, d.Rival.signature)
+	}
+	if d.w.Lazy {
+		key++
+	}
+	played := d.w.played[key]
+	d.w.played[key] = true
+	return !played && !d.w.exhausted()
+}
+
+// A Schedule is a run of a duel.
+type Schedule struct {
+	*interp.Trace
+	// Paused is the goroutine that stopped in the gap, or nil.
+	Paused *interp.Goroutine
+	// Rival is the rival's first goroutine, and Begins the length of the trace
+	// when it was let go.
+	Rival  *interp.Goroutine
+	Begins int
+}
+
+// BySubject reports whether e is by the paused goroutine or, if there is none,
+// by anyone but the rival.
+func (s *Schedule) BySubject(e *interp.Event) bool {
+	if s.Paused == nil {
+		return e.G.Role != interp.Rival
+	}
+	return e.G.Descends(s.Paused)
+}
+
+// ByRival reports whether e is by the rival, or by a bystander that it woke.
+func (s *Schedule) ByRival(e *interp.Event) bool {
+	return e.Index >= s.Begins && e.G.Role != interp.Subject
+}
+
+func (d *Duel) begin(stubborn bool, breaks [2]uint64) play {
+	if d.Subject.script == nil {
+		d.Subject.script = d.Subject.Script()
+	}
+	s := interp.Setting{Inputs: d.inputs, Script: d.Subject.script, Stubborn: stubborn, Breaks: breaks}
+	if s.Routes = routes(d.Subject.route, nil); d.Rival != nil {
+		s.Routes = routes(d.Subject.route, d.Rival.route)
+	}
+	if d.Distinct != nil {
+		s.Distinct = d.Distinct.ID
+	}
+	return d.w.begin(s)
+}
+
+func (d *Duel) startRival(p play) *interp.Goroutine {
+	if d.Rival == nil {
+		return p.m.Imagine(d.imagine.Cell, d.imagine.Held, d.imagine.Is(interp.Whole))
+	}
+	return p.start(d.Rival.Op, interp.Rival, rivalSalt)
+}
+
+// Interleave pauses the subject after an event of its trial, or if that is
+// nil lets it finish. The rival then runs as soon and as far as the locks
+// allow. If hold is not nil, the rival in turn pauses after that event until
+// the subject is done. The result is nil if the run went astray.
+func (d *Duel) Interleave(after, hold *interp.Event) *Schedule {
+	p := d.begin(true, [2]uint64{key(after), key(hold)})
+	p.start(d.Subject.Op, interp.Subject, 0)
+	s := &Schedule{Rival: d.startRival(p)}
+	s.Rival.Paused = true
+	p.settle(func() bool { return p.paused(s.Rival) != nil })
+	if s.Paused = p.paused(s.Rival); s.Paused != nil {
+		s.Paused.Paused, s.Paused.Yields, s.Paused.Role = false, true, interp.Subject
+	} else if after != nil {
+		d.end(s)
+		return nil
+	}
+	s.Rival.Paused, s.Begins = false, p.m.Events()
+	p.finish()
+	return d.end(s)
+}
+
+// RivalFirst runs the rival to its end, or to hold, and then the subject.
+func (d *Duel) RivalFirst(hold *interp.Event) *Schedule {
+	p := d.begin(false, [2]uint64{0, key(hold)})
+	subject := p.start(d.Subject.Op, interp.Subject, 0)
+	subject.Paused = true
+	s := &Schedule{Rival: d.startRival(p)}
+	p.settle(nil)
+	subject.Paused = false
+	p.finish()
+	return d.end(s)
+}
+
+// finish runs everything out, releasing a held rival when nothing else can go on.
+func (p play) finish() {
+	if p.drain(); p.paused(nil) != nil {
+		p.settle(nil)
+		p.paused(nil).Paused = false
+	}
+	p.settle(nil)
+}
+
+func (d *Duel) end(s *Schedule) *Schedule {
+	s.Trace = d.w.m.End()
+	d.w.m.Undo(d.w.mark)
+	if s.Unfinished {
+		d.w.note(d.Subject.Op.Func, "a schedule was cut short: "+s.Cut)
+		return nil
+	}
+	return s
+}
+
+func key(e *interp.Event) uint64 {
+	if e == nil {
+		return 0
+	}
+	return e.Key
+}

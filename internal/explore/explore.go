@@ -1,0 +1,149 @@
+// Package explore builds the states that a package's types can be in, runs
+// each operation alone from each of them, and plays two against each other on
+// request. It knows nothing of the checks.
+package explore
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// The limits of the search for one type.
+const (
+	maxMakers    = 2
+	maxSetups    = 6 // after a constructor; a third as many after another set-up
+	maxDepth     = 2
+	baseSteps    = 2_000_000
+	stepsPerOp   = 60_000
+	maxFamilyOps = 400
+)
+
+// A Note tells a user where the search was cut short.
+type Note struct {
+	Func *model.Func
+	Text string
+}
+
+// Package calls visit with each starting state of the package's types, and of
+// its variables. A World is valid only during the call.
+func Package(pkg *model.Package, visit func(*World)) []Note {
+	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}}
+	for _, t := range pkg.Types {
+		x.types[t.Name] = t
+	}
+	for _, t := range pkg.Types {
+		x.exploreType(t)
+	}
+	x.exploreVariables()
+	return x.notes
+}
+
+type explorer struct {
+	pkg   *model.Package
+	visit func(*World)
+	types map[string]*model.Type
+	tried map[interp.Turn]int // how often a route has begun with each turn
+	notes []Note
+	noted map[Note]bool
+}
+
+func (x *explorer) note(f *model.Func, text string) {
+	if n := (Note{f, text}); f != nil && f.Source != nil && !x.noted[n] {
+		x.noted[n] = true
+		x.notes = append(x.notes, n)
+	}
+}
+
+// A family is the worlds of one type. They share a machine and a budget.
+type family struct {
+	*explorer
+	m      *interp.Machine
+	limit  int
+	routes map[uint64][]interp.Route // the routes that each operation has found useful
+	played map[uint64]bool           // the duels that have been offered
+}
+
+func (x *explorer) newFamily() *family {
+	return &family{explorer: x, m: interp.New(), routes: map[uint64][]interp.Route{}, played: map[uint64]bool{}}
+}
+
+func (f *family) exhausted() bool { return f.m.Steps > f.limit }
+
+// exploreType starts from each constructor, which gets aliasing and counts
+// right, and from an instance in an unknown state, which reaches more.
+func (x *explorer) exploreType(t *model.Type) {
+	if !slices.ContainsFunc(t.Methods, func(m model.Method) bool { return isOperation(m) && m.Func.Effects.Has(model.Syncs) }) {
+		return
+	}
+	f := x.newFamily()
+	start := f.m.Mark()
+	makers := slices.Clone(t.Makers)
+	slices.SortStableFunc(makers, func(a, b *model.Func) int { return int(b.Weight - a.Weight) })
+	made := 0
+	for _, maker := range makers[:min(len(makers), 2*maxMakers)] {
+		w := &World{family: f, Type: t, inputs: new(interp.Inputs)}
+		f.limit = f.m.Steps + baseSteps
+		if made < maxMakers && w.construct(maker) {
+			made++
+			w.search(nil)
+		}
+		f.m.Undo(start)
+	}
+	w := &World{family: f, Type: t, Lazy: true, inputs: new(interp.Inputs)}
+	w.addObject(interp.Handle{Value: f.m.Instance(t)}, t)
+	w.search(nil)
+}
+
+func (x *explorer) exploreVariables() {
+	f := x.newFamily()
+	w := &World{family: f, Lazy: true, inputs: new(interp.Inputs)}
+	for _, fn := range x.pkg.Funcs {
+		if fn.Effects.Has(model.Globals) && fn.Effects.Has(model.Syncs) && !x.makes(fn) {
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)})
+		}
+	}
+	if len(w.ops) == 0 {
+		return
+	}
+	if x.pkg.Init != nil {
+		w.commit(&Op{Op: interp.Op{Func: x.pkg.Init}}, nil)
+	}
+	w.search(nil)
+}
+
+// makes reports whether fn is a constructor that does too much else to be
+// tried as an operation on the package's variables.
+func (x *explorer) makes(fn *model.Func) bool {
+	return fn.Weight > 1000 && slices.ContainsFunc(x.pkg.Types, func(t *model.Type) bool { return slices.Contains(t.Makers, fn) })
+}
+
+// search visits w, and then the worlds that its operations lead to.
+func (w *World) search(parent *World) {
+	if parent == nil {
+		if len(w.ops) > maxFamilyOps {
+			w.note(w.ops[maxFamilyOps].Func, fmt.Sprintf("only the first %d operations of a type are tried", maxFamilyOps))
+			w.ops = w.ops[:maxFamilyOps]
+		}
+		w.limit = w.m.Steps + baseSteps + stepsPerOp*len(w.ops)
+	}
+	w.mark = w.m.Mark()
+	w.runAlone(parent)
+	w.visit(w)
+	if w.exhausted() {
+		w.note(w.ops[0].Func, "the search of this type ran out of steps")
+		return
+	}
+	for _, setup := range w.setups(parent) {
+		next := &World{
+			family: w.family, Type: w.Type, Lazy: w.Lazy, inputs: w.inputs, depth: w.depth + 1,
+			ops: slices.Clone(w.ops), objects: slices.Clone(w.objects),
+		}
+		if !w.exhausted() && next.setUp(setup) {
+			next.search(w)
+		}
+		w.m.Undo(w.mark)
+	}
+}

@@ -1,0 +1,202 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// A World is a starting state, with what each operation does from it alone.
+type World struct {
+	Type   *model.Type // nil for the package's variables
+	Lazy   bool        // no constructor made it
+	Trials []*Trial
+
+	*family
+	mark    interp.Mark
+	inputs  *interp.Inputs
+	depth   int
+	ops     []*Op
+	objects []object
+	changed map[uint64]bool // the cells that the last set-up changed
+	touches map[uint64][]Touch
+}
+
+// An object is one whose methods are among the operations.
+type object struct {
+	typ   *model.Type
+	value interp.Value
+}
+
+// An Op is something that can run at any time: a call, or a goroutine or
+// timer that is already there.
+type Op struct {
+	interp.Op
+	id         uint64
+	background bool
+	depth      int // of the world in which it first appeared
+}
+
+// Background reports whether op is a goroutine or a timer, of which there is one.
+func (op *Op) Background() bool { return op.background }
+
+// Same reports whether op and other are the same operation on the same object.
+func (op *Op) Same(other *Op) bool { return op.id == other.id }
+
+func isOperation(m model.Method) bool {
+	return m.Entry != model.Internal && m.Func.Blocks != nil && m.Func.Effects.Has(model.Syncs|model.Writes|model.TearsDown)
+}
+
+// addObject makes the methods of an object operations.
+func (w *World) addObject(h interp.Handle, t *model.Type) {
+	value := h.As(t)
+	if slices.ContainsFunc(w.objects, func(o object) bool { return o.value.Digest() == value.Digest() }) {
+		return
+	}
+	w.objects = append(w.objects, object{t, value})
+	for _, m := range t.Methods {
+		if isOperation(m) {
+			id := model.Mix(model.Hash(m.Func.Name), uint64(len(w.objects)))
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: m.Func, Target: value}, id: id, depth: w.depth})
+		}
+	}
+}
+
+// arguments passes an operation the world's objects, where their types fit.
+func (w *World) arguments(op *Op) []interp.Value {
+	if op.Func.Source == nil {
+		return nil
+	}
+	var args []interp.Value
+	for i, t := range op.Func.Source.Params {
+		for _, o := range w.objects {
+			if o.typ == t && t != op.Target.Type() {
+				args = append(args, make([]interp.Value, i+1-len(args))...)
+				args[i] = o.value.Unboxed()
+			}
+		}
+	}
+	return args
+}
+
+// construct runs a constructor by the route that sets the most going.
+func (w *World) construct(maker *model.Func) bool {
+	op := &Op{Op: interp.Op{Func: maker}, id: model.Mix(model.Hash(maker.Name), 0)}
+	w.mark = w.m.Mark()
+	var best *Trial
+	for _, t := range w.trialsOf(op, nil, maxMakerRuns) {
+		if t.succeeds() && len(t.main.Results) > 0 && !t.main.Results[0].IsZero() && (best == nil || t.richness() > best.richness()) {
+			best = t
+		}
+	}
+	if best == nil {
+		w.note(maker, "no run of this constructor succeeded")
+		return false
+	}
+	w.commit(op, best.route)
+	return slices.ContainsFunc(w.objects, func(o object) bool { return o.typ == w.Type })
+}
+
+// setUp applies a trial to the world, and reports whether it came out usable.
+func (w *World) setUp(t *Trial) bool { return w.commit(t.Op, t.route) }
+
+// commit runs op for good, and adopts the handles and goroutines that it leaves.
+// Those goroutines do not start, unless op waits for them.
+func (w *World) commit(op *Op, route interp.Route) bool {
+	w.inputs = w.inputs.Extend()
+	p := w.begin(interp.Setting{Inputs: w.inputs, Routes: routes(route, nil)})
+	main := p.start(op, interp.Subject, uint64(w.depth)+setupSalt)
+	p.settle(func() bool { return main.State == interp.Done })
+	trace := w.m.End()
+
+	w.changed = map[uint64]bool{}
+	for i := range trace.Events {
+		if e := &trace.Events[i]; e.Kind.Changes() {
+			w.changed[e.Cell.ID] = true
+		}
+	}
+	for _, v := range main.Results {
+		for _, h := range w.m.Handles(v) {
+			if t := w.types[h.TypeName]; t != nil {
+				w.addObject(h, t)
+			} else if h.Func != nil && h.Func.Blocks != nil {
+				w.ops = append(w.ops, &Op{Op: interp.Op{Func: h.Func, Target: h.Value}, id: h.Value.Digest(), depth: w.depth})
+			}
+		}
+	}
+	w.adoptGoroutines(trace)
+	return main.State == interp.Done && !main.Crashed
+}
+
+// adoptGoroutines makes an operation of each goroutine, but for duplicates.
+func (w *World) adoptGoroutines(trace *interp.Trace) {
+	seen := map[uint64]int{}
+	for _, g := range trace.Goroutines {
+		if g.State == interp.Done || g.Entry == nil || g.Main {
+			continue
+		}
+		known := slices.ContainsFunc(w.ops, func(op *Op) bool { return op.id == g.ID })
+		if seen[g.Origin.Hash()]++; !known && seen[g.Origin.Hash()] <= 2 {
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: g.Entry}, id: g.ID, background: true, depth: w.depth})
+		}
+	}
+}
+
+// setups picks the trials that lead to the most different states: those that
+// spawn, hand something out, or acquire.
+func (w *World) setups(parent *World) []*Trial {
+	if w.depth >= maxDepth || w.Lazy && w.depth >= 1 && w.Type != nil {
+		return nil
+	}
+	var list []*Trial
+	for _, t := range w.Trials {
+		// A second set-up must be one that the first has made possible.
+		if !t.Op.background && t.succeeds() && t.richness() > 0 && !t.inherited && (parent == nil || t.novel) &&
+			!model.IsTeardown(t.Op.Func.Base) {
+			list = append(list, t)
+		}
+	}
+	slices.SortStableFunc(list, func(a, b *Trial) int { return b.richness() - a.richness() })
+	limit := maxSetups
+	if parent != nil {
+		limit /= 3
+	}
+	var picked []*Trial
+	done := map[uint64]bool{}
+	for _, t := range list {
+		if t.adds(done) && len(picked) < limit {
+			picked = append(picked, t)
+		}
+	}
+	return picked
+}
+
+// A Touch is an event of a trial.
+type Touch struct {
+	*Trial
+	Event *interp.Event
+}
+
+// Touches returns, for each trial, its first event at each site that concerns c.
+func (w *World) Touches(c *interp.Cell) []Touch { return w.touches[c.ID] }
+
+func (w *World) index() {
+	w.touches = map[uint64][]Touch{}
+	for _, t := range w.Trials {
+		for i := range t.Events {
+			e := &t.Events[i]
+			if e.Cell == nil || e.Kind == interp.Lock || e.Kind == interp.Unlock || t.Fresh(e.Cell) {
+				continue
+			}
+			list := w.touches[e.Cell.ID]
+			repeat := false
+			for j := len(list) - 1; j >= 0 && list[j].Trial == t && !repeat; j-- {
+				repeat = list[j].Event.Site.Instr == e.Site.Instr && list[j].Event.Kind == e.Kind && list[j].Event.Site.Hash() == e.Site.Hash()
+			}
+			if !repeat {
+				w.touches[e.Cell.ID] = append(list, Touch{t, e})
+			}
+		}
+	}
+}

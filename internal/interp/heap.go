@@ -1,0 +1,276 @@
+package interp
+
+import (
+	"github.com/closerace/closerace/internal/model"
+)
+
+// A Cell is a variable, a part of one, or a map, channel, closure or context.
+// Its parts come into being when they are first used.
+type Cell struct {
+	ID uint64 // the same in every run
+	// Field is the field or global that the cell is or, for an object, the
+	// first one seen to refer to it. Parent is the struct or that referrer.
+	Field  *model.Field
+	Parent *Cell
+
+	owner    *Goroutine  // the goroutine that allocated it
+	born     uint32      // the run in which it did
+	part     bool        // Parent encloses it
+	private  bool        // no other goroutine can reach it
+	lazy     bool        // made on demand, for a symbol
+	source   source      // what feeds it, if it is a channel
+	fn       *model.Func // of a closure
+	upstream *Cell       // a context's parent
+	state
+}
+
+// state is the part of a cell that a run may change.
+type state struct {
+	val    Value   // its value, but for the parts in kids
+	kids   []kid   // only ever appended to
+	items  []Value // a buffer, a map's keys and values, or a closure's bindings; copied on write
+	closed bool
+	spent  bool       // has had its one message from outside
+	writer *Goroutine // who changed it last
+	saved  uint32     // the run for which the trail holds its earlier state
+}
+
+type kid struct {
+	index int32
+	cell  *Cell
+}
+
+// A change is an entry in the undo log.
+type change struct {
+	cell   *Cell
+	before state
+}
+
+// touch must precede any change to c.
+func (m *Machine) touch(c *Cell) {
+	if c.saved != m.run {
+		m.trail = append(m.trail, change{c, c.state})
+		c.saved = m.run
+	}
+}
+
+// IsPart reports whether c is a field or an element of its Parent.
+func (c *Cell) IsPart() bool { return c.part }
+
+// IsLazy reports whether c lies in an object that no code was seen to make.
+func (c *Cell) IsLazy() bool { return c.lazy }
+
+// Object returns the outermost cell that encloses c.
+func (c *Cell) Object() *Cell {
+	for c.part {
+		c = c.Parent
+	}
+	return c
+}
+
+// TypeName returns the name of the struct type of c, as far as its uses show.
+func (c *Cell) TypeName() string {
+	if len(c.kids) > 0 && c.kids[0].cell.Field != nil {
+		return c.kids[0].cell.Field.Owner
+	}
+	return ""
+}
+
+// alloc returns a new cell. salt tells apart several from one instruction.
+func (m *Machine) alloc(salt uint64) *Cell {
+	return &Cell{ID: model.Mix(m.key(), salt), owner: m.g, born: m.run, state: state{saved: m.run}}
+}
+
+// lazy returns the object that a symbol refers to. Its content is unknown.
+func (m *Machine) lazy(sym uint64, holder *Cell) *Cell {
+	c := m.objects[sym]
+	if c == nil {
+		c = &Cell{ID: sym, lazy: true}
+		c.val = unknown(given(model.Mix(sym, 0)))
+		m.objects[sym] = c
+	}
+	c.adopt(holder)
+	return c
+}
+
+// adopt notes that holder refers to c, if nothing else is known to.
+func (c *Cell) adopt(holder *Cell) {
+	if holder == nil || c.Parent != nil || c.Field != nil {
+		return
+	}
+	for above := holder; above != nil; above = above.Parent {
+		if above == c {
+			return
+		}
+	}
+	c.Field, c.Parent = holder.Field, holder
+}
+
+func (m *Machine) global(f *model.Field) *Cell {
+	c := m.lazy(given(model.Mix(model.Hash(f.Owner), model.Hash(f.Name))), nil)
+	c.Field = f
+	return c
+}
+
+// deref returns the cell that v refers to, or nil. An unknown pointer that is
+// used is taken not to be nil.
+func (m *Machine) deref(v Value) *Cell {
+	switch {
+	case v.kind == reference:
+		return v.cell
+	case v.kind == symbol && m.hope(v):
+		return m.lazy(v.sym, v.cell)
+	case v.kind == number && v.n != 0:
+		return m.lazy(given(uint64(v.n)), nil)
+	}
+	return nil
+}
+
+// use is deref for an operation that panics on nil.
+func (m *Machine) use(v Value) *Cell {
+	c := m.deref(v)
+	if c == nil {
+		m.panic(NilUse, nil, v.from)
+	}
+	return c
+}
+
+// partOf returns a field or an element of a struct or array value.
+func partOf(v Value, index int32) Value {
+	switch v.kind {
+	case symbol:
+		return unknown(given(model.Mix(v.sym, uint64(index)+1)))
+	case record:
+		for _, k := range v.cell.kids {
+			if k.index == index {
+				return k.cell.val
+			}
+		}
+		return partOf(v.cell.val, index)
+	}
+	return Value{}
+}
+
+// kid returns a part of c. f is nil for an element.
+func (m *Machine) kid(c *Cell, index int32, f *model.Field) *Cell {
+	for _, k := range c.kids {
+		if k.index == index {
+			return k.cell
+		}
+	}
+	k := &Cell{
+		ID: model.Mix(c.ID, uint64(index)), Field: f, Parent: c, part: true,
+		owner: c.owner, born: c.born, private: c.private, lazy: c.lazy,
+	}
+	if k.val = partOf(c.val, index); k.val.kind == symbol && f != nil && f.Target != "" {
+		if back := m.backPointer(c, f); back != nil {
+			k.val = pointer(back)
+		}
+	}
+	k.val.from = m.union(k.val.from, c.val.from)
+	if c.born == m.run {
+		k.saved = m.run
+	}
+	c.kids = append(c.kids[:len(c.kids):cap(c.kids)], kid{index, k})
+	return k
+}
+
+// backPointer returns the object that an unknown field of c most likely
+// points to: the one of that type through which c was reached.
+func (m *Machine) backPointer(c *Cell, f *model.Field) *Cell {
+	if f.Target == f.Owner {
+		return nil
+	}
+	for above := c.Parent; above != nil; above = above.Parent {
+		if above.TypeName() == f.Target {
+			return above
+		}
+	}
+	if m.root != nil && m.rootType == f.Target && c.Object() != m.root {
+		return m.root
+	}
+	return nil
+}
+
+// local reports whether c is the running goroutine's own affair.
+func (m *Machine) local(c *Cell) bool { return c.private || c.owner == m.g }
+
+// fixed reports whether c cannot change once its struct is made.
+func (c *Cell) fixed() bool {
+	f := c.Field
+	return c.part && f != nil && f.Usage.Has(model.Initialised) && f.Usage.Never(model.Assigned) &&
+		f.Shape != model.Bool && f.Shape != model.Int && f.Shape != model.Time && f.Shape != model.List
+}
+
+// load returns the content of c. from is the taint of its address.
+func (m *Machine) load(c *Cell, from Taint, flags Flags) Value {
+	v := c.val
+	if v.kind == symbol && v.cell == nil {
+		v.cell = c
+	}
+	if len(c.kids) > 0 {
+		copied := &Cell{state: state{val: c.val, kids: make([]kid, len(c.kids))}}
+		for i, k := range c.kids {
+			copied.kids[i] = kid{k.index, &Cell{Field: k.cell.Field, state: state{val: m.load(k.cell, 0, flags)}}}
+		}
+		v = Value{kind: record, cell: copied, from: v.from}
+	}
+	switch {
+	case m.local(c) || c.fixed():
+		v.from = m.union(v.from, from)
+	case c.born == m.run:
+		v.from = m.union(v.from, m.read(c, v, from, flags))
+	default:
+		v.from = m.read(c, v, from, flags)
+	}
+	return v
+}
+
+// store sets the content of c. from is the taint of its address.
+func (m *Machine) store(c *Cell, v Value, from Taint, flags Flags) {
+	if v.kind == reference && c.Field != nil {
+		v.cell.adopt(c)
+	}
+	if m.local(c) {
+		v.from = m.union(v.from, m.g.guard)
+	} else {
+		m.emitStore(c, v, from, flags)
+		v.summed = false
+	}
+	m.touch(c)
+	c.val = v
+	for _, k := range c.kids {
+		part := partOf(v, k.index)
+		m.store(k.cell, part.with(m.union(part.from, v.from)), from, flags)
+	}
+}
+
+// emitStore works out what a store amounts to.
+func (m *Machine) emitStore(c *Cell, v Value, from Taint, flags Flags) {
+	before, after := m.resolve(c.val), m.resolve(v)
+	kind, shown := Set, v
+	switch {
+	case after.kind == slice:
+		if after.n > before.n && (before.kind != symbol || after.summed) {
+			kind, shown = Insert, m.element(after, after.n-1)
+		} else if after.n < before.n {
+			kind = Remove
+		}
+	case !after.summed || after.kind != before.kind || after.sym != before.sym:
+	case after.n > before.n:
+		kind = Increment
+	case after.n < before.n:
+		kind = Decrement
+		if before.isNil() || before.kind == symbol && !m.hope(m.atMost(Value{}, after)) {
+			m.trace.Misuse = true
+		}
+	}
+	if before.IsZero() {
+		flags |= FromZero
+	}
+	if kind == Set && before.Digest() == after.Digest() {
+		flags |= Same
+	}
+	e := m.emit(kind, c, m.union(from, v.from))
+	e.Value, e.Flags = shown, flags
+}

@@ -1,0 +1,157 @@
+package lower
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/closerace/closerace/internal/model"
+)
+
+// listOperations finds the calls that may come from anywhere: the exported
+// ones, and those that nothing in the package makes. Everything else is
+// entered through its callers, with whatever locks and counts they hold.
+func (l *lowering) listOperations() {
+	queued := len(l.bodies)
+	used, invoked := l.references()
+	exposed := l.exposedTypes()
+	for _, named := range l.namedTypes() {
+		t := l.typeOf(types.NewPointer(named))
+		t.Concurrent = isConcurrent(named, 0)
+		found := false
+		for i, m := range t.Methods {
+			unused := !used[m.Func] && !invoked[m.Name] && len(m.Path) == 0
+			if m.Func.Blocks != nil && (unused || token.IsExported(m.Name) && exposed[t.Name]) {
+				t.Methods[i].Entry, found = model.Public, true
+			}
+		}
+		if found {
+			l.out.Types = append(l.out.Types, t)
+		}
+	}
+	for _, fn := range l.declared {
+		f := l.funcs[fn]
+		if f.Blocks == nil {
+			continue
+		}
+		for _, p := range fn.Params {
+			f.Source.Params = append(f.Source.Params, l.types[typeKey{typeName(deref(p.Type())), isPointer(p.Type())}])
+		}
+		if f.Recv != "" || f.Base == "init" || f.Base == "main" {
+			continue
+		}
+		if t := l.made(fn); t != nil {
+			t.Makers = append(t.Makers, f)
+		}
+		if token.IsExported(f.Base) || !used[f] {
+			l.out.Funcs = append(l.out.Funcs, f)
+		}
+	}
+	l.translateQueued(queued)
+}
+
+// references returns the functions that the package refers to, and the names
+// of the methods that it calls through an interface.
+func (l *lowering) references() (used map[*model.Func]bool, invoked map[string]bool) {
+	used, invoked = map[*model.Func]bool{}, map[string]bool{}
+	var operands []*ssa.Value
+	for _, fn := range l.bodies {
+		for _, block := range fn.Blocks {
+			for _, instr := range block.Instrs {
+				if call, ok := instr.(ssa.CallInstruction); ok && call.Common().IsInvoke() {
+					invoked[call.Common().Method.Name()] = true
+				}
+				operands = instr.Operands(operands[:0])
+				for _, operand := range operands {
+					if callee, ok := (*operand).(*ssa.Function); ok && callee != fn {
+						if callee.Origin() != nil {
+							callee = callee.Origin()
+						}
+						used[l.funcs[callee]] = true
+					}
+				}
+			}
+		}
+	}
+	return used, invoked
+}
+
+// namedTypes lists the package's concrete types, in source order.
+func (l *lowering) namedTypes() []*types.Named {
+	var list []*types.Named
+	seen := map[*types.Named]bool{}
+	add := func(named *types.Named) {
+		if named != nil && !seen[named.Origin()] && !types.IsInterface(named) {
+			seen[named.Origin()] = true
+			list = append(list, named.Origin())
+		}
+	}
+	for _, fn := range l.declared {
+		if recv := fn.Signature.Recv(); recv != nil {
+			add(namedIn(recv.Type()))
+		}
+	}
+	return list
+}
+
+// exposedTypes returns the types whose values other packages can hold.
+func (l *lowering) exposedTypes() map[string]bool {
+	exposed := map[string]bool{}
+	for _, named := range l.namedTypes() {
+		exposed[typeName(named)] = named.Obj().Exported()
+	}
+	for iface, concrete := range l.boxed {
+		name, local := strings.CutPrefix(iface.Name, l.Pkg.Path()+".")
+		if len(iface.Methods) > 0 && (!local || token.IsExported(name)) {
+			for _, t := range concrete {
+				exposed[t.Name] = true
+			}
+		}
+	}
+	for _, fn := range l.declared {
+		if recv := fn.Signature.Recv(); token.IsExported(fn.Name()) && (recv == nil || exposed[typeName(deref(recv.Type()))]) {
+			for result := range fn.Signature.Results().Variables() {
+				exposed[typeName(deref(result.Type()))] = true
+			}
+		}
+	}
+	return exposed
+}
+
+// isConcurrent reports whether t holds a lock, an atomic or a channel.
+func isConcurrent(t types.Type, depth int) bool {
+	if named := namedIn(t); named != nil && isPrimitive(named.Obj().Pkg()) {
+		return strings.HasPrefix(named.Obj().Pkg().Path(), "sync") && named.Obj().Name() != "Pool"
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Chan:
+		return true
+	case *types.Struct:
+		return depth < 3 && slices.ContainsFunc(slices.Collect(t.Fields()), func(v *types.Var) bool {
+			return isConcurrent(v.Type(), depth+1)
+		})
+	}
+	return false
+}
+
+// made returns the type that fn constructs, if it is one with operations.
+func (l *lowering) made(fn *ssa.Function) *model.Type {
+	if fn.Signature.Results().Len() == 0 {
+		return nil
+	}
+	result := fn.Signature.Results().At(0).Type()
+	if !types.IsInterface(result) {
+		return l.types[typeKey{typeName(deref(result)), true}]
+	}
+	for _, block := range fn.Blocks {
+		for _, instr := range block.Instrs {
+			if box, ok := instr.(*ssa.MakeInterface); ok && types.Identical(box.Type(), result) && shapeOf(result) != model.Error {
+				return l.types[typeKey{typeName(deref(box.X.Type())), true}]
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,209 @@
+// Package model defines the small instruction set that closerace runs.
+//
+// A model keeps only what bears on shared state. It is untyped, so generic
+// code needs no instances, and it refers to neither go/types nor go/ssa, so it
+// can cross package boundaries as a fact.
+package model
+
+import "go/token"
+
+// A Func is a function. One without Blocks is a primitive of the interpreter,
+// or else unknown.
+type Func struct {
+	Name    string // unique: "net/http.Server.Close"
+	Base    string // as declared: "Close"; empty for a function literal
+	Recv    string // the unique name of the receiver's type, if any
+	Effects Effects
+	Weight  int32 // instructions, those of callees included
+
+	// Registers hold the parameters, then the free variables, then the rest.
+	Params, Regs int32
+	Consts       []Const
+	Blocks       []Block
+
+	Source *Source // nil outside the package under analysis
+}
+
+// Source is what is known only of a function in the package under analysis.
+type Source struct {
+	Title  string // "(*Server).Close"
+	Pos    token.Pos
+	Host   *Func   // the declared function that it is, or is written in
+	Params []*Type // the named type of each parameter, or nil
+}
+
+// Effects says what a function may do, itself or through its callees.
+type Effects uint16
+
+const (
+	Syncs     Effects = 1 << iota // uses a lock, an atomic, a channel or a goroutine
+	Reads                         // reads a field or a map
+	Writes                        // changes a field, a map, an atomic or a channel
+	Waits                         // blocks for another goroutine, or sleeps
+	Spawns                        // starts a goroutine or a timer
+	TearsDown                     // calls something that is named like a teardown
+	Globals                       // uses a package-level variable that changes
+	Indirect                      // calls a function value or an interface method
+
+	// Inherited selects the effects that pass from callee to caller.
+	Inherited = Indirect<<1 - 1
+
+	Recovers = Indirect << 1 // calls recover directly
+)
+
+// Has reports whether e includes any of the given effects.
+func (e Effects) Has(some Effects) bool { return e&some != 0 }
+
+// A Reg names a register or, if negative, the constant at index ^Reg.
+type Reg int32
+
+// A Const is a function, the address of a variable, or else the number N.
+// Zero is also nil, false and "", and other strings are their hashes.
+type Const struct {
+	N      int64
+	Func   *Func
+	Global *Field
+}
+
+// A Block is a straight run of instructions that ends in a transfer of control.
+type Block struct {
+	Phis  []Phi
+	Code  []Instr
+	Succs []Edge
+
+	// Join is the block where the arms of this block's If meet again, or -1 if
+	// they never do. Until then, whatever runs depends on the condition.
+	Join int32
+	// Turns is the register that counts the turns of the innermost loop, or -1.
+	Turns Reg
+	Flags BlockFlags
+}
+
+// BlockFlags describe a block's place in its function.
+type BlockFlags uint8
+
+const (
+	Header  BlockFlags = 1 << iota // begins a loop
+	Forever                        // begins a loop that has no condition
+	Counted                        // ends in a loop condition that runs out by itself
+	Fails                          // returns an error or panics
+)
+
+// An Edge leads to a block.
+type Edge struct {
+	To    int32
+	Pred  int32 // which argument of the target's phis to take
+	Back  bool  // begins another turn of a loop
+	Exits bool  // leaves the innermost loop
+	Gain  int32 // how much of interest lies on this arm alone
+}
+
+// A Phi picks one argument, by the edge that was taken.
+type Phi struct {
+	Dst  Reg
+	Args []Reg
+}
+
+// An Op is the operation of an instruction.
+type Op uint8
+
+// Results go to consecutive registers, from Dst.
+const (
+	Unknown   Op = iota // a pure function of Args that is not worth computing
+	Alloc               // a new variable, map or channel of capacity Args[0]
+	MakeSlice           // a slice of length Args[0]
+	Closure             // Func, bound to Args
+	FieldAddr           // &Args[0].Field
+	FieldOf             // Args[0].Field
+	IndexAddr           // &Args[0][Args[1]]
+	IndexOf             // Args[0][Args[1]], of an array value
+	Slice               // Args[0][Args[1]:Args[2]]; an array's length is in N
+	Load                // *Args[0]
+	Store               // *Args[0] = Args[1]
+	Binary              // Args[0] Token Args[1]
+	Box                 // Args[0] as an interface that holds a Type
+	Assert              // Args[0].(Type), ok
+	Lookup              // Args[0][Args[1]], ok
+	Insert              // Args[0][Args[1]] = Args[2]
+	Range               // an iterator over the map Args[0]
+	Next                // ok, key, value of the iterator Args[0]
+	Select              // index, ok, and a value for each receive in Cases
+	Call                // Func(Args...), or Args[0](Args[1:]...) if Func is nil
+	Go                  // as Call, in a new goroutine
+	Defer               // as Call, later
+	RunDefers           // make the deferred calls
+	Jump                // to Succs[0]
+	If                  // to Succs[0] if Args[0], else to Succs[1]
+	Return              // Args
+	Panic               // unwind
+)
+
+// An Instr is one instruction.
+type Instr struct {
+	Op      Op
+	Flags   InstrFlags
+	Token   token.Token
+	Dst     Reg
+	Results int32
+	N       int32
+	Args    []Reg
+	Cases   []Case
+	Func    *Func
+	Field   *Field
+	Type    *Type
+
+	ID  uint64    // unique among all instructions, and the same in every run
+	Pos token.Pos // valid only in the package under analysis
+}
+
+// InstrFlags modify an operation.
+type InstrFlags uint16
+
+const (
+	Invoke    InstrFlags = 1 << iota // a call of the method Func on the interface Args[0], of the given Type
+	Private                          // an Alloc that no other goroutine can reach
+	Polls                            // a Select with a default
+	CommaOK                          // an Assert that does not panic
+	Clock                            // yields the current time
+	NonNil                           // yields an error that is never nil
+	LikelyNot                        // an If that is taken to be false when nothing is known
+	Settled                          // an If whose likely arm follows from its condition's type
+	Open                             // a Slice without an upper bound
+	Conn                             // a call on something with deadlines, such as a net.Conn
+)
+
+// Has reports whether f includes any of the given flags.
+func (f InstrFlags) Has(some InstrFlags) bool { return f&some != 0 }
+
+// A Case is one arm of a Select.
+type Case struct {
+	Send        bool
+	Chan, Value Reg
+	Block       int32 // where the arm begins, or -1
+	Gain        int32
+	Pos         token.Pos
+}
+
+// Calls reports whether the instruction calls, defers or starts a function.
+func (in *Instr) Calls() bool { return in.Op == Call || in.Op == Go || in.Op == Defer }
+
+// Instrs yields every instruction of f.
+func (f *Func) Instrs(yield func(*Instr) bool) {
+	for b := range f.Blocks {
+		code := f.Blocks[b].Code
+		for i := range code {
+			if !yield(&code[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Number gives each instruction of f its ID.
+func (f *Func) Number() {
+	id := Hash(f.Name)
+	for in := range f.Instrs {
+		id = Mix(id, 1)
+		in.ID = id
+	}
+}

@@ -1,0 +1,76 @@
+package model
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+)
+
+// Names are a last resort: they say what a call does when its body cannot.
+var (
+	teardownVerbs = set("abort cancel cleanup close delete deregister destroy detach disconnect dispose drop " +
+		"evict finalize free halt hangup kill purge quit release remove shut shutdown stop tear teardown " +
+		"terminate unload unmap unmount unregister unsubscribe")
+	queryWords = set("can get has is must needs new on set should wait was will with")
+	startVerbs = set("begin connect init initialize listen loop open run serve setup start")
+	inputVerbs = set("accept consume decode fetch listen next poll read receive recv run scan serve wait watch")
+)
+
+// IsTeardown reports whether name reads as an order to tear something down.
+func IsTeardown(name string) bool {
+	previous := ""
+	for word := range words(name) {
+		if previous == "" && queryWords[word] {
+			return false
+		}
+		if teardownVerbs[word] || teardownVerbs[previous+word] {
+			return true
+		}
+		previous = word
+	}
+	return false
+}
+
+// IsStart reports whether name is that of an exported call which brings
+// something up, and which its owner therefore makes once.
+func IsStart(name string) bool { return exportedWith(name, startVerbs) }
+
+// IsInput reports whether name is that of an exported call which blocks for
+// input, and which a teardown therefore interrupts.
+func IsInput(name string) bool { return exportedWith(name, inputVerbs) }
+
+func exportedWith(name string, verbs map[string]bool) bool {
+	for word := range words(name) {
+		return unicode.IsUpper(rune(name[0])) && verbs[word]
+	}
+	return false
+}
+
+// words yields the words of an identifier, in lower case.
+func words(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, inWord := 0, false
+		for i, r := range name {
+			if inWord && !unicode.IsLower(r) {
+				if !yield(strings.ToLower(name[start:i])) {
+					return
+				}
+				start = i
+			}
+			if inWord = unicode.IsLower(r); !unicode.IsLetter(r) {
+				start = i + len(string(r))
+			}
+		}
+		if start < len(name) {
+			yield(strings.ToLower(name[start:]))
+		}
+	}
+}
+
+func set(list string) map[string]bool {
+	s := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		s[word] = true
+	}
+	return s
+}

@@ -1,0 +1,235 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// This file says what single events, and short runs of them, amount to.
+
+func first(events []event, match func(*event) bool) *event {
+	for i := range events {
+		if match(&events[i]) {
+			return &events[i]
+		}
+	}
+	return nil
+}
+
+func last(events []event, match func(*event) bool) *event {
+	for i := len(events) - 1; i >= 0; i-- {
+		if match(&events[i]) {
+			return &events[i]
+		}
+	}
+	return nil
+}
+
+func pick(events []*event, match func(*event) bool) *event {
+	if i := slices.IndexFunc(events, match); i >= 0 {
+		return events[i]
+	}
+	return nil
+}
+
+func shape(c *interp.Cell) model.Shape {
+	if c == nil || c.Field == nil {
+		return model.Other
+	}
+	return c.Field.Shape
+}
+
+func usage(c *interp.Cell) model.Usage {
+	if c.Field == nil {
+		return 0
+	}
+	return c.Field.Usage
+}
+
+// holdsResource reports whether c is a field for something that may need closing.
+func holdsResource(c *interp.Cell) bool {
+	switch shape(c) {
+	case model.Pointer, model.Interface, model.Chan, model.Cancel, model.Function:
+		return true
+	}
+	return false
+}
+
+// calleeName returns the name of what a Call calls: a function, or a func field.
+func calleeName(e *event) string {
+	if e.Callee != nil {
+		return e.Callee.Base
+	}
+	if holder := e.Value.Holder(); holder != nil && holder.Field != nil {
+		return holder.Field.Name
+	}
+	return ""
+}
+
+// closes reports whether e closes a channel, cancels, or calls something
+// unknown that is named like a teardown.
+func closes(e *event) bool {
+	return e.Kind == interp.Close || e.Kind == interp.Call && model.IsTeardown(calleeName(e))
+}
+
+// clears reports whether e sets a field that refers to something to nil.
+func clears(e *event) bool {
+	if e.Kind != interp.Set && e.Kind != interp.Remove || !e.Value.IsZero() || e.Is(interp.FromZero) {
+		return false
+	}
+	return holdsResource(e.Cell) || shape(e.Cell) == model.Map || shape(e.Cell) == model.List
+}
+
+// registers reports whether e puts something where a closer would look for it.
+func registers(e *event) bool {
+	return e.Kind == interp.Insert || e.Kind == interp.Set && holdsResource(e.Cell) && !e.Value.IsConstant() && !e.Is(interp.Same)
+}
+
+// undoes reports whether e takes back an increment, an insert or a store.
+func undoes(e, act *event) bool {
+	return e.On(act.Cell) && (e.Kind == interp.Decrement || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsZero())
+}
+
+// works reports whether e is work that an operation was admitted to do.
+func works(e *event) bool {
+	return e.Kind == interp.Call || e.Kind == interp.Send || e.Kind == interp.Spawn
+}
+
+// before returns the step of e's goroutine after which to pause, so that e
+// comes next. With a lock, it is the critical section that comes next.
+func before(t *interp.Trace, e *event, lock *interp.Held) *event {
+	if lock != nil && lock.Since >= 0 {
+		e = &t.Events[lock.Since]
+	}
+	return last(t.Events[:e.Index], func(p *event) bool { return p.G == e.G && p.Key != e.Key })
+}
+
+// pauses returns the places to pause before e: outside all its locks, and
+// outside the last one.
+func pauses(t *interp.Trace, e *event) []*event {
+	outermost := e.Held
+	for outermost != nil && outermost.Next != nil {
+		outermost = outermost.Next
+	}
+	list := slices.Compact([]*event{before(t, e, outermost), before(t, e, e.Held)})
+	return slices.DeleteFunc(list, func(e *event) bool { return e == nil })
+}
+
+// shareLock reports whether a lock keeps two events apart.
+func shareLock(a, b *event) bool {
+	for h := a.Held; h != nil; h = h.Next {
+		if other := b.Held.Find(h.Lock); other != nil && !(h.Shared && other.Shared) {
+			return true
+		}
+	}
+	return false
+}
+
+// backsOut reports whether the subject, having acted, looks again, sees what
+// the rival did, and takes its act back.
+func backsOut(s *schedule, act *event) bool {
+	worked := false
+	for i := act.Index + 1; i < len(s.Events); i++ {
+		e := &s.Events[i]
+		if e.G != act.G {
+			continue
+		}
+		worked = worked || works(e)
+		if e.Kind != interp.Read || !e.Is(interp.Foreign) {
+			continue
+		}
+		on := s.On(e)
+		rest := s.Events[i:]
+		if first(rest, func(b *event) bool { return b.Kind == interp.Branch && on.In(b.From) }) == nil {
+			continue
+		}
+		if first(rest, func(u *event) bool {
+			disposes := closes(u) && act.Kind != interp.Increment && on.In(u.Guard)
+			return s.BySubject(u) && (disposes || undoes(u, act) && (!worked || on.In(u.Guard)))
+		}) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// awaited returns the wait in which the rival is held up by the subject while
+// e happens, or nil.
+func awaited(s *schedule, e *event) *event {
+	return first(s.Events[e.Index:], func(w *event) bool {
+		if w.Kind != interp.Wait || w.G.Role != interp.Rival || w.Since > e.Index {
+			return false
+		}
+		// A poll waits for the subject if it next reads what the subject wrote.
+		next := first(s.Events[w.Index+1:], func(r *event) bool { return r.G == w.G && r.Kind == interp.Read })
+		return !w.Is(interp.Forced) || next != nil && next.Is(interp.Foreign)
+	})
+}
+
+// missed returns a step that one party takes, on account of what it read from
+// c, in the schedule complete but not in the schedule racy.
+func missed(complete, racy *schedule, c *interp.Cell, by func(*schedule, *event) bool) *event {
+	for i := range complete.Events {
+		read := &complete.Events[i]
+		if read.Kind != interp.Read || !read.On(c) || !by(complete, read) {
+			continue
+		}
+		if e := pick(dependents(complete.Trace, read), func(e *event) bool {
+			return handles(e) && first(racy.Events, func(other *event) bool {
+				return by(racy, other) && other.Kind == e.Kind && other.Site.Hash() == e.Site.Hash() && sameOperands(other, e)
+			}) == nil
+		}); e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+// handles reports whether e could be what is done with pending work.
+func handles(e *event) bool {
+	switch e.Kind {
+	case interp.Call, interp.Close, interp.Send, interp.Wait:
+		return true
+	case interp.Set:
+		return e.Value.IsConstant() && shape(e.Cell) == model.Bool
+	case interp.Return:
+		return !e.Value.IsConstant()
+	}
+	return false
+}
+
+func sameOperands(a, b *event) bool {
+	if a.Kind == interp.Send || a.Kind == interp.Return {
+		return a.Value.Digest() == b.Value.Digest() && (a.Cell == nil || a.On(b.Cell))
+	}
+	return a.Digest == b.Digest && (a.Cell == nil || a.On(b.Cell))
+}
+
+// crash returns the panic, of one of the given causes, that ends the subject.
+func crash(s *schedule, causes ...interp.Cause) *event {
+	if s == nil {
+		return nil
+	}
+	return first(s.Events[s.Begins:], func(e *event) bool {
+		return e.Kind == interp.Panic && s.BySubject(e) && !e.Is(interp.Recovered) && slices.Contains(causes, e.Cause)
+	})
+}
+
+// culprit returns the rival's step that causes a panic: the close of the
+// channel, or the store of nil. For nil it returns the subject's read too.
+func culprit(s *schedule, panic *event) (cause, read *event) {
+	if panic.Cell != nil {
+		return last(s.Events[:panic.Index], func(e *event) bool { return e.Kind == interp.Close && e.On(panic.Cell) && s.ByRival(e) }), nil
+	}
+	for _, read := range slices.Backward(s.Sources(panic.From)) {
+		if read.Kind != interp.Read || !read.Is(interp.Foreign) || !read.Value.IsZero() || shape(read.Cell) == model.Bool || shape(read.Cell) == model.Int {
+			continue
+		}
+		if cause = last(s.Events[:read.Index], func(e *event) bool { return e.Kind.Changes() && e.On(read.Cell) }); cause != nil && s.ByRival(cause) {
+			return cause, read
+		}
+	}
+	return nil, nil
+}

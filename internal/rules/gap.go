@@ -1,0 +1,205 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// maxRivals bounds the rivals that are tried against one read.
+const maxRivals = 10
+
+type (
+	event    = interp.Event
+	schedule = explore.Schedule
+)
+
+// A gap is a suspect: a read that something later depends on, and a rival that
+// writes what was read. Its schedules are run when a rule first asks for them.
+type gap struct {
+	*finder
+	*explore.Duel
+	read    *event   // in the subject's trial
+	guarded []*event // what depends on it there
+	write   *event   // in the rival's trial; nil if the rival is imagined
+
+	raced, controlled bool
+	race              *stale
+	control           *schedule
+}
+
+// stale is a schedule in which the rival ran in the gap.
+type stale struct {
+	*schedule
+	read    *event
+	write   *event   // the rival's first change to what was read, or nil
+	guarded []*event // the subject's steps that depend on the read
+}
+
+// gaps yields the suspects of the current world.
+func (f *finder) gaps(yield func(*gap) bool) {
+	for _, t := range f.Trials {
+		if !t.Leads() {
+			continue
+		}
+		seen := map[uint64]bool{}
+		for i := range t.Events {
+			read := &t.Events[i]
+			if read.Kind != interp.Read || t.Fresh(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] {
+				continue
+			}
+			rivals, imagined := f.rivals(t, read), f.Lazy && unwritten(read)
+			if len(rivals) == 0 && !imagined {
+				continue
+			}
+			guarded := dependents(t.Trace, read)
+			if len(guarded) == 0 {
+				continue
+			}
+			seen[read.Site.Hash()+read.Cell.ID] = true
+			if imagined && !yield(&gap{finder: f, Duel: f.Imagine(t, read), read: read, guarded: guarded}) {
+				return
+			}
+			for _, rival := range rivals {
+				d := f.Duel(t, rival.Trial)
+				if d == nil || !d.Once(read, "gap") {
+					continue
+				}
+				if read.Is(interp.Whole) {
+					d.Distinct = read.Cell
+				}
+				if !yield(&gap{finder: f, Duel: d, read: read, guarded: guarded, write: rival.Event}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// rivals returns trials that change what was read. It prefers the subject's
+// own operation, then one trial for each place where that is done.
+func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
+	var first, rest []explore.Touch
+	for _, touch := range f.Touches(read.Cell) {
+		e := touch.Event
+		if !e.Kind.Changes() || e.Kind == interp.Receive || e.Is(interp.Same) || touch.Misuse ||
+			e.Kind == interp.Send && !read.Is(interp.Whole) {
+			continue
+		}
+		sameTrial := func(other explore.Touch) bool { return other.Trial == touch.Trial && other.Event.Kind == e.Kind }
+		switch {
+		case slices.ContainsFunc(first, sameTrial) || slices.ContainsFunc(rest, sameTrial):
+		case touch.Trial != subject && slices.ContainsFunc(first, func(other explore.Touch) bool {
+			return other.Event.Site.Instr == e.Site.Instr && other.Event.Site.In.Caller.Instr == e.Site.In.Caller.Instr && other.Trial != subject
+		}):
+			rest = append(rest, touch)
+		default:
+			first = append(first, touch)
+		}
+	}
+	first = append(first, rest[:min(len(rest), 2)]...)
+	return first[:min(len(first), maxRivals)]
+}
+
+// unwritten reports whether read is a synchronised read of state that nothing
+// in the package raises yet, as in unfinished code. Settings do not count.
+func unwritten(read *event) bool {
+	c := read.Cell
+	if c.Field == nil || !c.Field.Usage.Never(model.Raised|model.Configured) || !synchronised(read) {
+		return false
+	}
+	switch c.Field.Shape {
+	case model.Bool, model.Int, model.Time, model.List, model.Chan:
+		return true
+	case model.Map:
+		return !c.IsPart() || read.Is(interp.Atomic) // the map, not the field that holds it
+	case model.Pointer, model.Interface:
+		return c.IsPart() && c.Field.Usage.Has(model.Compared)
+	}
+	return false
+}
+
+// dependents returns the later steps of read's goroutine, and of its children,
+// that read decides.
+func dependents(t *interp.Trace, read *event) []*event {
+	var list []*event
+	on := t.On(read)
+	for i := read.Index + 1; i < len(t.Events); i++ {
+		if e := &t.Events[i]; e.Kind != interp.Lock && e.Kind != interp.Unlock && on.Decides(e) && e.G.Descends(read.G) {
+			list = append(list, e)
+		}
+	}
+	return list
+}
+
+// interleaved returns the schedule with the rival in the gap, or nil.
+func (g *gap) interleaved() *stale {
+	if !g.raced {
+		g.raced, g.race = true, g.staleIn(g.Interleave(g.read, nil))
+	}
+	return g.race
+}
+
+func (g *gap) staleIn(s *schedule) *stale {
+	if s == nil {
+		return nil
+	}
+	read := last(s.Events[:s.Begins], func(e *event) bool { return e.Key == g.read.Key && e.Kind == interp.Read && e.On(g.read.Cell) })
+	if read == nil {
+		return nil
+	}
+	write := first(s.Events[s.Begins:], func(e *event) bool {
+		return s.ByRival(e) && e.On(read.Cell) && e.Kind.Changes() && !e.Is(interp.Same) && (g.write == nil || e.Kind == g.write.Kind)
+	})
+	return &stale{s, read, write, dependents(s.Trace, read)}
+}
+
+// rivalFirst returns the control schedule, or nil.
+func (g *gap) rivalFirst() *schedule {
+	if !g.controlled {
+		g.controlled, g.control = true, g.RivalFirst(nil)
+	}
+	return g.control
+}
+
+// late returns the guarded steps that come after the rival's write.
+func (s *stale) late() []*event {
+	if s == nil || s.write == nil {
+		return nil
+	}
+	i, _ := slices.BinarySearchFunc(s.guarded, s.write.Index, func(e *event, index int) int { return e.Index - index })
+	return s.guarded[i:]
+}
+
+// prevents reports whether the subject, in the control schedule, does not take
+// the step. Whatever a serial order also does is no race.
+func prevents(control *schedule, step *event) bool {
+	return control != nil && first(control.Events, func(e *event) bool {
+		return control.BySubject(e) && e.Site.Hash() == step.Site.Hash() &&
+			(e.Kind == interp.Panic || e.Kind == step.Kind && (e.Cell == nil || e.On(step.Cell)))
+	}) == nil
+}
+
+// checked reports whether the subject branches on the read, rather than just
+// using what it read.
+func (g *gap) checked() bool {
+	on := g.Subject.On(g.read)
+	return slices.ContainsFunc(g.guarded, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
+}
+
+func synchronised(read *event) bool { return read.Is(interp.Atomic) || read.Held != nil }
+
+// sharing returns the guess, if one is needed, that the subject and the rival
+// can overlap. A synchronised check says that they are meant to.
+func (g *gap) sharing(s *stale) string {
+	switch {
+	case synchronised(s.read):
+		return ""
+	case g.Type != nil && !g.Type.Concurrent:
+	case g.Rival != nil && !g.Subject.Op.Same(g.Rival.Op):
+		return ""
+	}
+	return "that " + subjectName(s.schedule) + " can run at the same time as " + rivalName(s.schedule, s.write)
+}

@@ -1,0 +1,282 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// lateAcquire: the subject sees "open", the rival closes, and the subject
+// counts itself in, or registers something, all the same.
+func lateAcquire(g *gap) *Race {
+	if !g.shutsGate() {
+		return nil
+	}
+	if r := g.addBeforeCheck(); r != nil {
+		return r
+	}
+	if !slices.ContainsFunc(g.guarded, g.mayAcquire) {
+		return nil
+	}
+	s := g.interleaved()
+	for _, act := range s.late() {
+		if act.Kind == interp.Panic && act.Cause == interp.NilMap && !act.Is(interp.Recovered) {
+			if cause, _ := culprit(s.schedule, act); cause != nil && prevents(g.rivalFirst(), act) {
+				return g.lateAcquireRace(s, act, harm{cause, "has set the map to nil", "panics: the map is nil", ""})
+			}
+		}
+		if act.Cell == nil || s.Fresh(act.Cell) || !g.mayAcquire(act) || s.Misuse || seenAfter(s.schedule, act) || !prevents(g.rivalFirst(), act) {
+			continue
+		}
+		h := g.harmOfCount(s, act)
+		if act.Kind != interp.Increment {
+			h = g.harmOfEntry(s, act)
+		}
+		if h.when == "" {
+			continue
+		}
+		if backsOut(s.schedule, act) && !(act.Is(interp.Group) && h.witness != nil && !shareLock(act, h.witness)) {
+			again := secondTeardown(s.schedule, act)
+			if again == nil {
+				continue
+			}
+			h.when, h.note = "has torn it down, and backing out does so again", "backing out repeats the teardown"
+		}
+		return g.lateAcquireRace(s, act, h)
+	}
+	return nil
+}
+
+// A harm is what goes wrong when the act comes late. It is zero if nothing does.
+type harm struct {
+	witness *event // the rival's step that the act should have come before
+	when    string // "Close has ..."
+	note    string
+	guess   string
+}
+
+// shutsGate reports whether the rival's write could turn the subject away.
+func (g *gap) shutsGate() bool {
+	w := g.write
+	if w == nil {
+		kind := shape(g.read.Cell)
+		return (kind == model.Bool || kind == model.Int || kind == model.Chan) && usage(g.read.Cell).Never(model.Lowered)
+	}
+	return w.Kind == interp.Close || w.Kind == interp.Remove || w.Kind == interp.Decrement || w.Kind == interp.Set ||
+		w.Kind == interp.Insert && !w.Is(interp.FromZero) || w.Kind == interp.Increment && w.Is(interp.FromZero)
+}
+
+// mayAcquire reports whether e counts, or registers where the rival looks.
+func (g *gap) mayAcquire(e *event) bool {
+	switch {
+	case e.Kind == interp.Increment:
+		return true
+	case !registers(e) && e.Kind != interp.Send:
+		return false
+	case g.Rival == nil || usage(e.Cell).Never(model.Read):
+		return e.Kind == interp.Insert
+	}
+	return slices.ContainsFunc(g.Touches(e.Cell), g.byRival) || !e.Cell.IsPart() && e.Cell.Parent != nil && slices.ContainsFunc(g.Touches(e.Cell.Parent), g.byRival)
+}
+
+func (g *gap) byRival(t explore.Touch) bool { return t.Trial == g.Rival }
+
+// seenAfter reports whether the rival waits for, or collects, the act.
+func seenAfter(s *schedule, act *event) bool {
+	return first(s.Events[act.Index:], func(e *event) bool { return s.ByRival(e) && e.On(act.Cell) }) != nil
+}
+
+func (g *gap) harmOfCount(s *stale, act *event) harm {
+	if act.Kind != interp.Increment {
+		return harm{}
+	}
+	earlier := s.Events[s.Begins:act.Index]
+	if act.Is(interp.Group) {
+		if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) {
+			return harm{wait, "has finished waiting", "the wait is already over", ""}
+		}
+		if !act.Is(interp.FromZero) || !g.isLatch(s) {
+			return harm{}
+		}
+		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over", ""}
+	}
+	for i := range earlier {
+		look := &earlier[i]
+		if look.Kind != interp.Read || !look.On(act.Cell) || !s.ByRival(look) {
+			continue
+		}
+		on, decided := s.On(look), dependents(s.Trace, look)
+		tested := pick(decided, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }) != nil
+		if teardown := pick(decided, func(e *event) bool { return closes(e) || clears(e) || e.Kind == interp.Remove }); tested && teardown != nil && g.isLastOut(s, look) {
+			return harm{teardown, "has seen nobody and torn down", "already torn down", ""}
+		} else if tested && !act.On(s.read.Cell) && s.write.Kind != interp.Decrement && s.write.Kind != interp.Increment {
+			return harm{look, "has seen nobody", "nobody waits for it", ""}
+		}
+	}
+	if g.isLatch(s) && g.isHolding(act, s.read) {
+		return harm{nil, "has shut the gate", "counted in after the close", ""}
+	}
+	return harm{}
+}
+
+// isLastOut reports whether the rival's look at the count found it at rest.
+func (g *gap) isLastOut(s *stale, look *event) bool {
+	return s.write.Kind != interp.Increment || !s.write.On(look.Cell)
+}
+
+// isLatch reports whether the rival's write closes a gate for good.
+func (g *gap) isLatch(s *stale) bool {
+	w := s.write
+	if g.write == nil || w.Kind == interp.Close {
+		return true
+	}
+	if w.Kind != interp.Set || !w.Value.IsConstant() {
+		return false
+	}
+	return !slices.ContainsFunc(g.Touches(w.Cell), func(t explore.Touch) bool {
+		e := t.Event
+		return e.Kind.Changes() && !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && e.Value.IsZero() != w.Value.IsZero()
+	})
+}
+
+// isHolding reports whether a count says who holds something, rather than
+// being a statistic: it is given back, or nobody reads it yet.
+func (g *gap) isHolding(act, gate *event) bool {
+	use := usage(act.Cell)
+	if use.Never(model.Read) {
+		return true
+	}
+	givenBack := use.Has(model.Decremented) || slices.ContainsFunc(g.Touches(act.Cell), func(t explore.Touch) bool { return t.Event.Kind == interp.Decrement })
+	return givenBack && (use.Has(model.Compared) || owner(act.Cell) == owner(gate.Cell))
+}
+
+// owner returns the object that c is a part of or, failing that, hangs from.
+func owner(c *interp.Cell) *interp.Cell {
+	if c.Field != nil && c.Field.Index < 0 {
+		return nil // all package-level variables lie side by side
+	}
+	if c = c.Object(); c.Parent != nil && (shape(c) == model.Chan || shape(c) == model.Context || c.Field != nil && c.Field.Target != "" && !usage(c).Has(model.Assigned)) {
+		return owner(c.Parent)
+	}
+	return c
+}
+
+func (g *gap) harmOfEntry(s *stale, act *event) harm {
+	if g.Rival == nil || usage(act.Cell).Never(model.Read) {
+		if !g.isLatch(s) {
+			return harm{}
+		}
+		return harm{nil, "has shut the gate", "registered after the close", ""}
+	}
+	if act.On(s.read.Cell) && registers(s.write) {
+		return harm{} // both fill one slot: a race, but not with a closer
+	}
+	earlier := s.Events[s.Begins:act.Index]
+	sweep := last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) })
+	inTime := g.Interleave(act, nil)
+	if act.Kind == interp.Send {
+		if sweep == nil || !drains(inTime, act) || first(s.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Receive && e.On(act.Cell) }) != nil {
+			return harm{}
+		}
+		return harm{sweep, "has drained the channel", "nobody will receive it", ""}
+	}
+	if inTime == nil {
+		return harm{}
+	}
+	// The rival may have swept one map and put another in its place.
+	swept := act.Cell
+	if solo := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && e.Kind == act.Kind }); solo != nil {
+		swept = solo.Cell
+		sweep = last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(swept) })
+	}
+	if e := missed(inTime, s.schedule, swept, (*schedule).ByRival); sweep != nil && e != nil && (act.Kind == interp.Insert || closes(e) || e.Kind == interp.Wait) {
+		return harm{sweep, "has swept it", "nothing will collect it", ""}
+	}
+	if wipe := last(earlier, func(e *event) bool {
+		return s.ByRival(e) && (e.On(swept) || e.On(swept.Parent) && !swept.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set)
+	}); wipe != nil && act.Kind == interp.Insert && g.isLatch(s) {
+		return harm{wipe, "has emptied it", "it stays there", ""}
+	}
+	return harm{}
+}
+
+// drains reports whether the rival takes a message out after shutting the gate.
+func drains(inTime *schedule, send *event) bool {
+	return inTime != nil && first(inTime.Events[inTime.Begins:], func(e *event) bool {
+		return inTime.ByRival(e) && e.Kind == interp.Receive && e.On(send.Cell) && (e.G.Role == interp.Rival || e.Site.Instr.Flags.Has(model.Polls))
+	}) != nil
+}
+
+// secondTeardown returns the subject's repeat, after act, of a rival's teardown.
+func secondTeardown(s *schedule, act *event) *event {
+	return first(s.Events[act.Index:], func(e *event) bool {
+		return s.BySubject(e) && (closes(e) || e.Kind == interp.Panic) && first(s.Events[s.Begins:e.Index], func(r *event) bool {
+			return s.ByRival(r) && closes(r) && r.Site.Instr == e.Site.Instr && r.On(e.Cell)
+		}) != nil
+	})
+}
+
+// addBeforeCheck finds a WaitGroup.Add from zero that comes just before the
+// check. Even a caller that is turned away then overlaps the closer's Wait.
+func (g *gap) addBeforeCheck() *Race {
+	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
+		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
+	})
+	if g.Rival == nil || add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
+		!slices.ContainsFunc(g.Touches(add.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Wait }) {
+		return nil
+	}
+	s := g.rivalFirst()
+	if s == nil {
+		return nil
+	}
+	act := first(s.Events, func(e *event) bool { return e.Key == add.Key && e.Kind == add.Kind && e.Is(interp.FromZero) })
+	if act == nil || !backsOut(s, act) {
+		return nil
+	}
+	wait := last(s.Events[:act.Index], func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
+	read := first(s.Events[act.Index:], func(e *event) bool { return e.Key == g.read.Key && e.On(g.read.Cell) })
+	write := first(s.Events, func(e *event) bool { return e.Kind.Changes() && e.On(g.read.Cell) })
+	if wait == nil || read == nil || write == nil || shareLock(act, wait) {
+		return nil
+	}
+	s.Paused = act.G
+	st, at := g.tell(s), source.Written(act.Site)
+	st.show(write, st.did(write))
+	st.show(wait, "is waiting")
+	st.fail(act, at, "raises the counter from zero during the Wait, which can panic")
+	st.add(read, source.Beside(read.Site, act.Site), "checks "+st.name(read)+" too late")
+	return &Race{
+		Check: LateAcquire, At: at, Steps: st.steps(), Read: read.Site, Act: act.Site, Write: write.Site, Wait: wait.Site,
+		Message: fmt.Sprintf("%s can raise the counter from zero while %s is waiting on it: %s is checked only afterwards",
+			st.act(at), rivalName(s, wait), st.name(read)),
+		Help: fmt.Sprintf("check %s and call %s under a lock that is also held to change %[1]s", st.name(read), st.act(at)),
+	}
+}
+
+func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
+	st, at := g.tell(s.schedule), source.Written(act.Site)
+	st.check(s.read, act)
+	st.show(s.write, st.did(s.write))
+	st.show(h.witness, st.did(h.witness))
+	st.fail(act, at, h.note)
+	closer := s.write
+	if h.witness != nil {
+		closer = h.witness
+	}
+	r := &Race{
+		Check: LateAcquire, At: at, Steps: st.steps(), Read: s.read.Site, Act: act.Site, Write: s.write.Site,
+		Message: fmt.Sprintf("%s can run after %s %s: %s", st.act(at), rivalName(s.schedule, closer), h.when, st.gap(s.read, act)),
+		Help:    fmt.Sprintf("hold one lock over the check of %s and %s, and take it to change %[1]s", st.name(s.read), st.act(at)),
+		Guess:   cmp.Or(h.guess, g.sharing(s)),
+	}
+	if unlock := st.unlock(s.read, act); unlock != nil {
+		r.Help = fmt.Sprintf("move %s into the critical section of %s that checks %s", st.act(at), st.name(unlock), st.name(s.read))
+	}
+	return r
+}

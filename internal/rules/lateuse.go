@@ -1,0 +1,141 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// lateUse: the subject sees "open", the rival closes or nils, and the subject
+// sends on, dereferences or uses what is gone.
+func lateUse(g *gap) *Race {
+	if g.Rival == nil || !g.checked() {
+		return nil
+	}
+	if r := g.unguardedSend(); r != nil {
+		return r
+	}
+	if !slices.ContainsFunc(g.guarded, g.usesWhatRivalEnds) {
+		return nil
+	}
+	s := g.interleaved()
+	if s == nil || s.write == nil || s.Misuse {
+		return nil
+	}
+	if act := crash(s.schedule, interp.ClosedSend, interp.NilUse); act != nil {
+		cause, nilRead := culprit(s.schedule, act)
+		if cause == nil || !slices.Contains(s.guarded, act) && !slices.Contains(s.guarded, nilRead) || !survives(g.rivalFirst()) {
+			return nil
+		}
+		if nilRead == nil {
+			return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
+		}
+		// One stale check may let several fields go nil; the first names the race.
+		nilRead = pick(s.late(), func(e *event) bool {
+			return e == nilRead || e.Kind == interp.Read && e.Is(interp.Foreign) && e.Value.IsZero() && holdsResource(e.Cell) && e.Cell.Parent == nilRead.Cell.Parent
+		})
+		if nilRead == nil {
+			return nil
+		}
+		return g.lateUseRace(s, act, useSite(nilRead, s.read), last(s.Events[:nilRead.Index], func(e *event) bool { return e.Kind.Changes() && e.On(nilRead.Cell) }), "")
+	}
+	for _, act := range s.late() {
+		if act.Kind != interp.Call || closes(act) || act.Callee == nil || act.Callee.Recv == "" {
+			continue
+		}
+		cause := last(s.Events[s.Begins:act.Index], func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Call && closes(e) && e.On(act.Cell) })
+		if cause != nil && !act.Site.Instr.Flags.Has(model.Conn) && prevents(g.rivalFirst(), act) {
+			at := source.Written(act.Site)
+			return g.lateUseRace(s, act, at, cause, "that "+g.files.Act(at.Instr.Pos)+" must not be called after the teardown")
+		}
+	}
+	return nil
+}
+
+// usesWhatRivalEnds reports whether e touches something that the rival closes or nils.
+func (g *gap) usesWhatRivalEnds(e *event) bool {
+	if e.Cell == nil || e.Kind != interp.Send && e.Kind != interp.Read && e.Kind != interp.Call {
+		return false
+	}
+	return slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool {
+		return g.byRival(t) && (e.Kind == interp.Read && clears(t.Event) || e.Kind != interp.Read && closes(t.Event))
+	})
+}
+
+func survives(control *schedule) bool {
+	return control != nil && crash(control, interp.ClosedSend, interp.NilUse, interp.NilMap) == nil
+}
+
+// useSite returns where a field is read for use: not inside a bare getter.
+func useSite(read, check *event) interp.Site {
+	at := source.Written(read.Site)
+	if meet := source.Beside(read.Site, check.Site); at != meet && source.IsLocal(at) && at.In.Func.Weight < 12 && len(at.In.Func.Blocks) <= 2 {
+		return source.Local(at.In.Caller)
+	}
+	return at
+}
+
+// unguardedSend finds a send that the check was meant to prevent but does not:
+// one after the checked section, or in the very select that checks.
+func (g *gap) unguardedSend() *Race {
+	if g.write.Kind != interp.Close && (g.write.Kind != interp.Set || shape(g.write.Cell) != model.Bool) || !synchronised(g.read) {
+		return nil
+	}
+	send := first(g.Subject.Events[g.read.Index:], func(e *event) bool { return e.G == g.read.G && e.Kind == interp.Send })
+	if send == nil || slices.Contains(g.guarded, send) && send.Key != g.read.Key || !g.usesWhatRivalEnds(send) ||
+		source.Beside(send.Site, g.read.Site) != source.Written(send.Site) {
+		return nil
+	}
+	s := g.Interleave(before(g.Subject.Trace, send, nil), nil)
+	act := crash(s, interp.ClosedSend)
+	if act == nil {
+		return nil
+	}
+	cause, _ := culprit(s, act)
+	read := last(s.Events[:act.Index], func(e *event) bool { return e.Key == g.read.Key && e.On(g.read.Cell) })
+	write := first(s.Events[s.Begins:], func(e *event) bool { return s.ByRival(e) && e.Kind.Changes() && e.On(g.read.Cell) })
+	if cause == nil || read == nil || write == nil {
+		return nil
+	}
+	r := g.lateUseRace(&stale{schedule: s, read: read, write: write}, act, source.Written(act.Site), cause, "")
+	if st := g.tell(s); send.Key == g.read.Key {
+		r.Message = fmt.Sprintf("the send on %s can panic after %s has closed it: the select may pick it although %s is closed too",
+			st.name(cause), rivalName(s, cause), st.name(read))
+	}
+	return r
+}
+
+func (g *gap) lateUseRace(s *stale, act *event, at interp.Site, cause *event, guess string) *Race {
+	st, rival := g.tell(s.schedule), rivalName(s.schedule, cause)
+	st.check(s.read, act)
+	st.show(s.write, st.did(s.write))
+	st.show(cause, st.did(cause))
+	r := &Race{Check: LateUse, At: at, Read: s.read.Site, Act: act.Site, Write: s.write.Site, Guess: guess}
+	if guess == "" {
+		r.Guess = g.sharing(s)
+	}
+	name := g.files.Cell(cause.Cell, at)
+	switch {
+	case act.Kind == interp.Call:
+		st.fail(act, at, "uses what is torn down")
+		r.Message = fmt.Sprintf("%s can run after %s has torn %s down", st.act(at), rival, name)
+	case act.Cause == interp.ClosedSend:
+		st.fail(act, at, "panics: the channel is closed")
+		r.Message = fmt.Sprintf("the send on %s can panic after %s has closed it", name, rival)
+	default:
+		if crashAt := source.Written(act.Site); st.line(crashAt) != st.line(at) {
+			st.add(act, at, name+" is nil")
+			at = crashAt
+		}
+		st.fail(act, at, "panics: nil dereference")
+		r.Message = fmt.Sprintf("%s can be nil here, and its use panics, after %s has cleared it", name, rival)
+	}
+	r.Message += ": " + st.gap(s.read, act)
+	r.Help = fmt.Sprintf("check %s and use %s in one critical section that %s must also enter", st.name(s.read), name, rival)
+	r.Steps = st.steps()
+	return r
+}

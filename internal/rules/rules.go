@@ -1,0 +1,124 @@
+// Package rules holds the six checks. Each states its rule over the events of
+// a run, asks for the schedules that confirm it, and words the finding.
+//
+// The vocabulary: the subject checks shared state, there is a gap, and then it
+// acts. A rival changes the state in the gap. A race is reported only if the
+// act happens in that schedule, and not when the rival runs first.
+package rules
+
+import (
+	"cmp"
+	"go/token"
+	"slices"
+
+	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// The names of the checks.
+const (
+	LateAcquire   = "lateacquire"
+	StaleShutdown = "staleshutdown"
+	StaleSnapshot = "stalesnapshot"
+	EarlyClose    = "earlyclose"
+	DoubleClose   = "doubleclose"
+	LateUse       = "lateuse"
+)
+
+// precedence orders the checks for when two describe one race.
+var precedence = []string{EarlyClose, StaleSnapshot, DoubleClose, LateAcquire, LateUse, StaleShutdown}
+
+// A Race is a confirmed finding.
+type Race struct {
+	Check   string
+	At      interp.Site
+	Message string
+	Help    string
+	Guess   string // what it takes for granted, if it belongs to the strict tier
+	Steps   []Step
+
+	// The sites of the stale read, of the step that it makes wrong, of the
+	// rival's write and of the wait, where the race has them.
+	Read, Act, Write, Wait interp.Site
+}
+
+// A Step is a line of a race's schedule.
+type Step struct {
+	Pos    token.Pos
+	Rival  bool
+	Thread string
+	Note   string
+	Fatal  bool // the step that goes wrong
+}
+
+// Find returns the races in a package, in order of position.
+func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
+	f := &finder{files: files}
+	notes := explore.Package(pkg, func(w *explore.World) {
+		f.World = w
+		for g := range f.gaps {
+			for _, rule := range []func(*gap) *Race{doubleClose, lateAcquire, lateUse, staleShutdown, staleCopy} {
+				f.add(rule(g))
+			}
+		}
+		f.staleSnapshots()
+		f.earlyCloses()
+	})
+	return merge(f.races), notes
+}
+
+type finder struct {
+	*explore.World
+	files source.Files
+	races []*Race
+}
+
+func (f *finder) add(r *Race) {
+	if r == nil || !source.IsLocal(r.At) {
+		return
+	}
+	i := slices.IndexFunc(f.races, func(old *Race) bool { return old.Check == r.Check && old.At.Instr == r.At.Instr })
+	if i < 0 {
+		f.races = append(f.races, r)
+	} else if f.races[i].Guess != "" && r.Guess == "" {
+		f.races[i] = r
+	}
+}
+
+// merge leaves one finding for each race.
+func merge(races []*Race) []*Race {
+	slices.SortStableFunc(races, func(a, b *Race) int {
+		return cmp.Or(
+			cmp.Compare(min(len(a.Guess), 1), min(len(b.Guess), 1)),
+			cmp.Compare(slices.Index(precedence, a.Check), slices.Index(precedence, b.Check)),
+			cmp.Compare(a.At.Instr.Pos, b.At.Instr.Pos))
+	})
+	var kept []*Race
+	for _, r := range races {
+		if !slices.ContainsFunc(kept, r.same) {
+			kept = append(kept, r)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b *Race) int { return cmp.Compare(a.At.Instr.Pos, b.At.Instr.Pos) })
+	return kept
+}
+
+// same reports whether two findings describe one race: one step goes wrong in
+// both, or one function acts on one stale read.
+func (r *Race) same(other *Race) bool {
+	written := func(s interp.Site) *model.Instr { return source.Written(s).Instr }
+	switch {
+	case r.At.Instr == other.At.Instr:
+		return true
+	case r.Check != other.Check && written(r.Act) == written(other.Act):
+		return true
+	case source.Host(r.At) != source.Host(other.At):
+		return false
+	case r.Check == EarlyClose && other.Check == EarlyClose:
+		return written(r.Act) == written(other.Act)
+	}
+	return r.Read.Instr != nil && other.Read.Instr != nil &&
+		source.Beside(r.Read, r.At).Instr == source.Beside(other.Read, other.At).Instr
+}
