@@ -46,11 +46,11 @@ type Race struct {
 
 // A Step is a line of a race's schedule.
 type Step struct {
-	Pos    token.Pos
-	Rival  bool
-	Thread string
-	Note   string
-	Fatal  bool // the step that goes wrong
+	Pos, End token.Pos
+	Rival    bool
+	Thread   string
+	Note     string
+	Fatal    bool // the step that goes wrong
 }
 
 // Find returns the races in a package, in order of position.

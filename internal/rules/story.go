@@ -31,8 +31,8 @@ func (st *story) add(e *event, at interp.Site, note string) *Step {
 	if !source.IsLocal(at) {
 		return new(Step)
 	}
-	pos, _ := st.files.Span(casePos(st.s, e, at))
-	step := Step{Pos: pos, Rival: !st.s.BySubject(e), Thread: subjectName(st.s), Note: note}
+	pos, end := st.files.Span(casePos(st.s, e, at))
+	step := Step{Pos: pos, End: end, Rival: !st.s.BySubject(e), Thread: subjectName(st.s), Note: note}
 	if step.Rival {
 		step.Thread = threadName(st.s.Rival)
 		if !e.G.Descends(st.s.Rival) {

@@ -1,0 +1,57 @@
+package suite
+
+import (
+	"go/token"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// A Race is one that the settings let through.
+type Race struct {
+	*rules.Race
+	files source.Files
+}
+
+// message is the finding's one line, which owns up to any guess.
+func (r Race) message() string {
+	if r.Guess != "" {
+		return r.Message + "; this assumes " + r.Guess
+	}
+	return r.Message
+}
+
+// Diagnostic returns the race as other drivers take it.
+func (r Race) Diagnostic() analysis.Diagnostic {
+	d := analysis.Diagnostic{Category: r.Check, Message: r.message()}
+	d.Pos, d.End = r.files.Span(r.At.Instr.Pos)
+	for _, step := range r.Steps {
+		d.Related = append(d.Related, analysis.RelatedInformation{Pos: step.Pos, End: step.End, Message: step.Thread + ": " + step.Note})
+	}
+	return d
+}
+
+// Finding returns the race as the command takes it.
+func (r Race) Finding(pass *analysis.Pass) finding.Finding {
+	span := func(pos, end token.Pos) finding.Span {
+		from, to := pass.Fset.Position(pos), pass.Fset.Position(end)
+		return finding.Span{
+			File:  from.Filename,
+			Start: finding.Point{Line: from.Line, Column: from.Column},
+			End:   finding.Point{Line: to.Line, Column: to.Column},
+		}
+	}
+	f := finding.Finding{
+		Check: r.Check, Message: r.message(), Help: r.Help, Guess: r.Guess,
+		Package: pass.Pkg.Path(), Function: source.Host(r.At).Source.Title, Span: span(r.files.Span(r.At.Instr.Pos)),
+	}
+	for _, step := range r.Steps {
+		f.Steps = append(f.Steps, finding.Step{
+			Span: span(step.Pos, step.End), Rival: step.Rival, Thread: step.Thread, Note: step.Note, Fatal: step.Fatal,
+		})
+	}
+	return f
+}

@@ -1,0 +1,65 @@
+// Package suite wires the checks into go/analysis. One analyzer models each
+// package, a second finds all of its races, and each check reports its own.
+package suite
+
+import (
+	"reflect"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/closerace/closerace/internal/facts"
+)
+
+// Settings say what a suite reports.
+type Settings struct {
+	Strict bool // also the races that rest on a guess
+	Tests  bool // also the races in test files
+}
+
+// A Suite is a family of analyzers that share their settings and their work.
+type Suite struct {
+	Settings Settings
+	// Detect yields a *Result. It reports nothing itself.
+	Detect *analysis.Analyzer
+}
+
+// Default is the suite of the exported analyzers.
+var Default = New(Settings{})
+
+// New returns a suite. Its settings may be changed until it first runs.
+func New(settings Settings) *Suite {
+	s := &Suite{Settings: settings}
+	modeller := facts.New(&s.Settings.Tests)
+	s.Detect = &analysis.Analyzer{
+		Name:       "closeracedetect",
+		Doc:        "find the lifecycle races of a package, for the closerace checks",
+		Requires:   []*analysis.Analyzer{modeller},
+		ResultType: reflect.TypeFor[*Result](),
+		Run: func(pass *analysis.Pass) (any, error) {
+			return s.detect(pass, pass.ResultOf[modeller].(*facts.Result)), nil
+		},
+	}
+	return s
+}
+
+// Check returns the analyzer that reports the races of one check.
+func (s *Suite) Check(name, doc string) *analysis.Analyzer {
+	a := &analysis.Analyzer{
+		Name:     name,
+		Doc:      doc,
+		URL:      "https://github.com/closerace/closerace/blob/main/docs/checks/" + name + ".md",
+		Requires: []*analysis.Analyzer{s.Detect},
+		Run: func(pass *analysis.Pass) (any, error) {
+			result := pass.ResultOf[s.Detect].(*Result)
+			for _, race := range result.Races {
+				if race.Check == name {
+					pass.Report(race.Diagnostic())
+				}
+			}
+			return nil, result.Err
+		},
+	}
+	a.Flags.BoolVar(&s.Settings.Strict, "strict", s.Settings.Strict, "also report races whose schedule rests on a guess")
+	a.Flags.BoolVar(&s.Settings.Tests, "test", s.Settings.Tests, "also report races in test files")
+	return a
+}
