@@ -3,13 +3,17 @@ module github.com/closerace/closerace
 go 1.26.0
 
 require (
+	github.com/mattn/go-runewidth v0.0.31
+	golang.org/x/mod v0.43.0
+	golang.org/x/term v0.49.0
 	golang.org/x/tools v0.53.0
 	honnef.co/go/tools v0.8.2
 )
 
 require (
 	github.com/BurntSushi/toml v1.4.1-0.20240526193622-a339e1f7089c // indirect
+	github.com/clipperhouse/uax29/v2 v2.2.0 // indirect
 	golang.org/x/exp/typeparams v0.0.0-20231108232855-2478ac86f678 // indirect
-	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 )

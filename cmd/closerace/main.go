@@ -1,10 +1,13 @@
 // Closerace finds check-then-act races in the lifecycle code of Go packages.
+//
+// Usage:
+//
+//	closerace [flags] [packages, folders or files]
+//	go vet -vettool=$(which closerace) [packages]
+//
+// Run 'closerace -h' for the flags, and 'closerace -explain CHECK' for a check.
 package main
 
-import (
-	"golang.org/x/tools/go/analysis/unitchecker"
+import "github.com/closerace/closerace/internal/cli"
 
-	"github.com/closerace/closerace/analyzer"
-)
-
-func main() { unitchecker.Main(analyzer.Analyzers()...) }
+func main() { cli.Main() }

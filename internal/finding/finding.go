@@ -17,27 +17,39 @@ type Finding struct {
 	Steps []Step
 }
 
-// A Span is a range of a file. Lines and columns count from 1, columns in bytes.
-type Span struct {
-	File       string
-	Start, End Point
-}
-
-// A Point is a place in a file.
-type Point struct{ Line, Column int }
-
 // A Step is a line of the schedule.
 type Step struct {
 	Span
+	Code   string // the source line, without its indentation
 	Rival  bool   // the second goroutine takes it
 	Thread string // what that goroutine runs
 	Note   string
 	Fatal  bool // the step that goes wrong
 }
 
+// Message returns the step as text that stands alone.
+func (s Step) Message() string { return s.Thread + ": " + s.Note }
+
+// A Failure says why something was not analysed.
+type Failure struct {
+	Package string // empty if the trouble is with an argument or a whole module
+	Message string
+}
+
+// FileNames yields each file name in f, so that it can be changed.
+func (f *Finding) FileNames(yield func(*string) bool) {
+	names := []*string{&f.File}
+	for i := range f.Steps {
+		names = append(names, &f.Steps[i].File)
+	}
+	for _, name := range names {
+		if !yield(name) {
+			return
+		}
+	}
+}
+
 // Compare orders findings by position.
 func Compare(a, b Finding) int {
-	return cmp.Or(
-		cmp.Compare(a.File, b.File), cmp.Compare(a.Start.Line, b.Start.Line), cmp.Compare(a.Start.Column, b.Start.Column),
-		cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 }

@@ -36,21 +36,15 @@ func (r Race) Diagnostic() analysis.Diagnostic {
 
 // Finding returns the race as the command takes it.
 func (r Race) Finding(pass *analysis.Pass) finding.Finding {
-	span := func(pos, end token.Pos) finding.Span {
-		from, to := pass.Fset.Position(pos), pass.Fset.Position(end)
-		return finding.Span{
-			File:  from.Filename,
-			Start: finding.Point{Line: from.Line, Column: from.Column},
-			End:   finding.Point{Line: to.Line, Column: to.Column},
-		}
-	}
+	span := func(pos, end token.Pos) finding.Span { return finding.SpanOf(pass.Fset, pos, end) }
 	f := finding.Finding{
 		Check: r.Check, Message: r.message(), Help: r.Help, Guess: r.Guess,
 		Package: pass.Pkg.Path(), Function: source.Host(r.At).Source.Title, Span: span(r.files.Span(r.At.Instr.Pos)),
 	}
 	for _, step := range r.Steps {
 		f.Steps = append(f.Steps, finding.Step{
-			Span: span(step.Pos, step.End), Rival: step.Rival, Thread: step.Thread, Note: step.Note, Fatal: step.Fatal,
+			Span: span(step.Pos, step.End), Code: lineAt(pass.Fset, step.Pos),
+			Rival: step.Rival, Thread: step.Thread, Note: step.Note, Fatal: step.Fatal,
 		})
 	}
 	return f

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/closerace/closerace/internal/driver"
+	"github.com/closerace/closerace/internal/suite"
+)
+
+type options struct {
+	driver.Options
+	format  string
+	debug   bool
+	explain string
+	version bool
+}
+
+var formats = []string{"text", "compact", "json"}
+
+// parse reads the command line. The flags are described in usage.txt.
+func parse(args []string) (*options, error) {
+	opts := new(options)
+	flags := flag.NewFlagSet("closerace", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	checks := flags.String("checks", "all", "")
+	json := flags.Bool("json", false, "")
+	flags.BoolVar(&opts.Settings.Strict, "strict", false, "")
+	flags.BoolVar(&opts.Settings.Tests, "test", false, "")
+	flags.StringVar(&opts.Tags, "tags", "", "")
+	flags.StringVar(&opts.format, "format", "", "")
+	flags.BoolVar(&opts.debug, "debug", false, "")
+	flags.StringVar(&opts.explain, "explain", "", "")
+	flags.BoolVar(&opts.version, "version", false, "")
+
+	var err error
+	if opts.Args, err = parseInterspersed(flags, args); errors.Is(err, flag.ErrHelp) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; see 'closerace -h'", err)
+	}
+	if len(opts.Args) == 0 {
+		opts.Args = []string{"./..."}
+	}
+	if opts.Checks, err = suite.Select(strings.Split(*checks, ",")); err != nil {
+		return nil, fmt.Errorf("-checks: %w", err)
+	}
+	switch {
+	case *json && opts.format != "" && opts.format != "json":
+		return nil, fmt.Errorf("-json contradicts -format %s", opts.format)
+	case *json:
+		opts.format = "json"
+	case opts.format == "":
+		opts.format = "text"
+	case !slices.Contains(formats, opts.format):
+		return nil, fmt.Errorf("-format: unknown format %q; the formats are %s", opts.format, strings.Join(formats, ", "))
+	}
+	return opts, nil
+}
+
+// parseInterspersed accepts flags after other arguments too, up to a "--".
+func parseInterspersed(flags *flag.FlagSet, args []string) (operands []string, err error) {
+	var literal []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, literal = args[:i], args[i+1:]
+	}
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, err
+		}
+		if flags.NArg() == 0 {
+			return append(operands, literal...), nil
+		}
+		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
+	}
+}

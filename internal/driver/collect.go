@@ -1,0 +1,112 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"honnef.co/go/tools/go/loader"
+	"honnef.co/go/tools/lintcmd/runner"
+
+	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/target"
+)
+
+// collect adds the outcome of one group to the result.
+func (r *run) collect(group *target.Group, results []runner.Result, targets []target.Target) {
+	results = slices.DeleteFunc(results, func(result runner.Result) bool {
+		return isTestMain(result.Package) || isExcluded(result) && onlyByFile(group, result, targets)
+	})
+	r.collectFailures(group, results)
+	for _, result := range results {
+		pkg := result.Package
+		if !result.Initial {
+			continue
+		}
+		r.listed = append(r.listed, pkg)
+		if result.Failed || pkg.PkgPath == "unsafe" {
+			continue
+		}
+		v, err := readVerdict(result)
+		if err != nil {
+			r.fail(pkg.PkgPath, "%s was not analysed: %v", pkg.PkgPath, err)
+			continue
+		}
+		r.Packages = append(r.Packages, pkg.PkgPath)
+		r.Notes = append(r.Notes, v.Notes...)
+		for _, f := range v.Findings {
+			if slices.Contains(r.Checks, f.Check) {
+				r.Findings = append(r.Findings, f)
+			}
+		}
+	}
+}
+
+// isTestMain reports whether the go command made the package up to run tests.
+func isTestMain(pkg *loader.PackageSpec) bool {
+	return pkg.Name == "main" && strings.HasSuffix(pkg.ID, ".test") && (len(pkg.GoFiles) == 0 || filepath.Ext(pkg.GoFiles[0]) != ".go")
+}
+
+// isExcluded reports whether build constraints leave nothing of a package.
+func isExcluded(result runner.Result) bool {
+	return result.Initial && len(result.Errors) == 1 && strings.Contains(result.Errors[0].Error(), "build constraints exclude all Go files")
+}
+
+// onlyByFile reports whether an excluded package was asked for by a file. A
+// hook names the files for every platform, which is no mistake.
+func onlyByFile(group *target.Group, result runner.Result, targets []target.Target) bool {
+	_, dir, _ := strings.Cut(result.Errors[0].Error(), "exclude all Go files in ")
+	dir = absolute(group.Dir, strings.TrimSpace(dir))
+	return slices.ContainsFunc(targets, func(t target.Target) bool { return t.File != "" && t.Matches(dir, "") })
+}
+
+// checkMatches makes sure that no argument passes for clean by matching nothing.
+func (r *run) checkMatches(targets []target.Target) {
+	for _, t := range targets {
+		// A package that has no files has failed already, with a better message.
+		covers := func(pkg *loader.PackageSpec) bool {
+			return len(pkg.GoFiles) == 0 || t.Matches(packageDir(pkg), pkg.PkgPath)
+		}
+		holds := func(pkg *loader.PackageSpec) bool { return slices.Contains(pkg.GoFiles, t.File) }
+		switch {
+		case t.File == "" && !slices.ContainsFunc(r.listed, covers):
+			r.fail("", "%s matches no packages%s", t.Arg, r.testHint())
+		case t.File == "" || strings.HasSuffix(t.File, "_test.go") && !r.Settings.Tests:
+		case !slices.ContainsFunc(r.listed, holds):
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s was not analysed: it is no part of this build (see -tags and GOOS)", t.Arg))
+		}
+	}
+}
+
+func (r *run) testHint() string {
+	if r.Settings.Tests {
+		return ""
+	}
+	return " (test files count only with -test)"
+}
+
+func packageDir(pkg *loader.PackageSpec) string {
+	if len(pkg.GoFiles) == 0 {
+		return ""
+	}
+	return filepath.Dir(pkg.GoFiles[0])
+}
+
+// sort also drops repeats: a package comes again with its tests, and a
+// dependency in each module that uses it.
+func (r *run) sort() {
+	slices.SortFunc(r.Findings, finding.Compare)
+	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return a.Span == b.Span && a.Check == b.Check })
+	slices.SortFunc(r.Notes, func(a, b Note) int {
+		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Function, b.Function), cmp.Compare(a.Text, b.Text))
+	})
+	r.Notes = slices.Compact(r.Notes)
+	slices.SortFunc(r.Failures, func(a, b finding.Failure) int {
+		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Message, b.Message))
+	})
+	r.Failures = slices.Compact(r.Failures)
+	r.Packages = slices.Compact(slices.Sorted(slices.Values(r.Packages)))
+	r.Analysed = slices.Compact(slices.Sorted(slices.Values(r.Analysed)))
+}

@@ -1,0 +1,171 @@
+// Package driver analyses packages on Staticcheck's runner, which holds few of
+// them in memory at once and caches the outcome of each.
+package driver
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/packages"
+	"honnef.co/go/tools/config"
+	"honnef.co/go/tools/go/loader"
+	"honnef.co/go/tools/lintcmd/cache"
+	"honnef.co/go/tools/lintcmd/runner"
+
+	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/store"
+	"github.com/closerace/closerace/internal/suite"
+	"github.com/closerace/closerace/internal/target"
+	"github.com/closerace/closerace/internal/toolchain"
+)
+
+// Options say what to analyse, and how.
+type Options struct {
+	Dir      string   // absolute
+	Args     []string // package patterns, folders and files, relative to Dir
+	Tags     string
+	Checks   []string
+	Settings suite.Settings
+	// Progress, if set, is called now and then from another goroutine. The
+	// total is 0 while the go command is still listing packages.
+	Progress func(done, total int)
+}
+
+// A Result is the outcome of a run. Its lists are sorted, and its paths absolute.
+type Result struct {
+	Findings []finding.Finding
+	Failures []finding.Failure
+	Notes    []Note
+	Warnings []string
+	Packages []string // the import paths of those that have a verdict
+	Analysed []string // those that were not in the cache, dependencies included
+}
+
+// A Note says why a function was passed over, or where a budget ran out.
+type Note struct {
+	finding.Span
+	Function, Text string
+}
+
+// Run analyses what it can. All that it cannot is among the result's Failures.
+// It changes the state of the process, so calls must not overlap.
+func Run(st *store.Store, opts Options) *Result {
+	r := &run{Options: opts, store: st, started: time.Now()}
+	identity, err := toolchain.Identity()
+	if err != nil {
+		r.fail("", "cannot identify the running binary, which the cache depends on: %v", err)
+		return &r.Result
+	}
+	// The runner's keys cover neither the binary nor the settings.
+	cache.SetSalt(fmt.Appendf(nil, "closerace %s %+v\n", identity, opts.Settings))
+
+	plan := target.Resolve(opts.Dir, opts.Args)
+	for _, err := range plan.Errors {
+		r.fail("", "%v", err)
+	}
+	loaded := true
+	for _, group := range plan.Groups {
+		results, err := r.analyse(group)
+		if err != nil {
+			r.failGroup(group, err)
+			loaded = false
+			continue
+		}
+		r.collect(group, results, plan.Targets)
+	}
+	if loaded {
+		r.checkMatches(plan.Targets)
+	}
+	r.sort()
+	return &r.Result
+}
+
+type run struct {
+	Options
+	Result
+	store   *store.Store
+	started time.Time
+	listed  []*loader.PackageSpec // the packages that the arguments matched
+	mu      sync.Mutex            // guards Analysed
+}
+
+func (r *run) analyse(group *target.Group) ([]runner.Result, error) {
+	cfg := &packages.Config{Dir: group.Dir, Env: append(os.Environ(), group.Env...), Tests: r.Settings.Tests}
+	if r.Tags != "" {
+		cfg.BuildFlags = append(cfg.BuildFlags, "-tags="+r.Tags)
+	}
+	if store.Shared() {
+		// Otherwise a package's key depends on the folder of the checkout.
+		cfg.BuildFlags = append(cfg.BuildFlags, "-trimpath")
+	}
+	engine, err := runner.New(config.Config{}, r.store)
+	if err != nil {
+		return nil, err
+	}
+	s := suite.New(r.Settings)
+	engine.Stats.PrintAnalyzerMeasurement = func(a *analysis.Analyzer, pkg *loader.PackageSpec, _ time.Duration) {
+		if len(a.FactTypes) > 0 {
+			r.analysed(pkg)
+		}
+	}
+	defer r.watch(&engine.Stats)()
+	defer hideStaticcheckConfig()()
+	return engine.Run(cfg, []*analysis.Analyzer{carrier(s)}, group.Patterns)
+}
+
+// analysed is called for a package that was read from source, before its
+// outcome is stored.
+func (r *run) analysed(pkg *loader.PackageSpec) {
+	// The key is that of the files as the go command saw them. If one has been
+	// saved since, the outcome does not belong under it.
+	if slices.ContainsFunc(pkg.GoFiles, func(name string) bool {
+		info, err := os.Stat(name)
+		return err != nil || info.ModTime().After(r.started) && !info.ModTime().After(time.Now())
+	}) {
+		r.store.Freeze()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Analysed = append(r.Analysed, pkg.ID)
+}
+
+// watch reports progress until the function that it returns is called.
+func (r *run) watch(stats *runner.Stats) (stop func()) {
+	if r.Progress == nil {
+		return func() {}
+	}
+	var wg sync.WaitGroup
+	done := make(chan struct{})
+	wg.Go(func() {
+		for tick := time.Tick(100 * time.Millisecond); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+				r.Progress(stats.ProcessedPackages(), stats.TotalPackages()+min(stats.InitialPackages(), 1))
+			}
+		}
+	})
+	return func() {
+		close(done)
+		wg.Wait()
+	}
+}
+
+// hideStaticcheckConfig stops the runner from reading staticcheck.conf files,
+// which would fail a package if they were broken. It looks for none beside
+// files in the user's cache folder, so that becomes the root for a while.
+// The go command gets the environment as it was.
+func hideStaticcheckConfig() (restore func()) {
+	const name = "XDG_CACHE_HOME"
+	old, set := os.LookupEnv(name)
+	os.Setenv(name, "/")
+	if !set {
+		return func() { os.Unsetenv(name) }
+	}
+	return func() { os.Setenv(name, old) }
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+)
+
+// These follow the JSON of go vet: package, then check, then either a list of
+// diagnostics or an error.
+type (
+	vetTree map[string]map[string]vetOutcome
+
+	vetOutcome struct {
+		diagnostics []vetDiagnostic
+		err         string
+	}
+
+	vetDiagnostic struct {
+		Category string       `json:"category"`
+		Posn     string       `json:"posn"`
+		End      string       `json:"end"`
+		Message  string       `json:"message"`
+		Related  []vetRelated `json:"related,omitempty"`
+	}
+
+	vetRelated struct {
+		Posn    string `json:"posn"`
+		End     string `json:"end"`
+		Message string `json:"message"`
+	}
+)
+
+func (o vetOutcome) MarshalJSON() ([]byte, error) {
+	if o.err != "" {
+		return json.Marshal(map[string]string{"error": o.err})
+	}
+	return json.Marshal(o.diagnostics)
+}
+
+// JSON returns the report as go vet -json would print it.
+func (r *Report) JSON() ([]byte, error) {
+	tree := vetTree{}
+	of := func(pkg string) map[string]vetOutcome {
+		if tree[pkg] == nil {
+			tree[pkg] = map[string]vetOutcome{}
+		}
+		return tree[pkg]
+	}
+	for _, f := range r.Findings {
+		d := vetDiagnostic{Category: f.Check, Posn: f.Start.In(f.File), End: f.End.In(f.File), Message: f.Message}
+		for _, step := range f.Steps {
+			d.Related = append(d.Related, vetRelated{step.Start.In(step.File), step.End.In(step.File), step.Message()})
+		}
+		checks := of(f.Package)
+		checks[f.Check] = vetOutcome{diagnostics: append(checks[f.Check].diagnostics, d)}
+	}
+	for _, failure := range r.Failures {
+		checks := of(cmp.Or(failure.Package, "command-line-arguments"))
+		if earlier := checks["closerace"].err; earlier != "" {
+			failure.Message = earlier + "\n" + failure.Message
+		}
+		checks["closerace"] = vetOutcome{err: failure.Message}
+	}
+	return marshal(tree)
+}
+
+func marshal[T any](value T) ([]byte, error) {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetIndent("", "\t")
+	err := enc.Encode(value)
+	return b.Bytes(), err
+}
