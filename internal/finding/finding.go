@@ -15,6 +15,7 @@ type Finding struct {
 	Function string // the declaration that it lies in: "(*Pool).Submit"
 	Span
 	Steps []Step
+	Fix   *Fix // nil if no repair passed its checks
 }
 
 // A Step is a line of the schedule.

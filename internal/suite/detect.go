@@ -45,7 +45,7 @@ func (s *Suite) detect(pass *analysis.Pass, modelled *facts.Result) *Result {
 		}
 		for _, race := range races {
 			if (race.Guess == "" || s.Settings.Strict) && !isGenerated(files.File(race.At.Instr.Pos)) {
-				result.Races = append(result.Races, Race{race, files})
+				result.Races = append(result.Races, Race{Race: race, files: files, fset: pass.Fset})
 			}
 		}
 	})

@@ -13,7 +13,9 @@ import (
 // A Race is one that the settings let through.
 type Race struct {
 	*rules.Race
+	Fix   *finding.Fix // nil if no repair passed its checks
 	files source.Files
+	fset  *token.FileSet
 }
 
 // message is the finding's one line, which owns up to any guess.
@@ -31,14 +33,30 @@ func (r Race) Diagnostic() analysis.Diagnostic {
 	for _, step := range r.Steps {
 		d.Related = append(d.Related, analysis.RelatedInformation{Pos: step.Pos, End: step.End, Message: step.Thread + ": " + step.Note})
 	}
+	// Other drivers apply all fixes at once, so they get only those that combine.
+	if r.Fix != nil && !r.Fix.Later {
+		d.SuggestedFixes = []analysis.SuggestedFix{r.suggestedFix()}
+	}
 	return d
+}
+
+func (r Race) suggestedFix() analysis.SuggestedFix {
+	fix := analysis.SuggestedFix{Message: r.Fix.Title()}
+	for _, e := range r.Fix.Edits {
+		for _, syntax := range r.files {
+			if file := r.fset.File(syntax.FileStart); file.Name() == e.File {
+				fix.TextEdits = append(fix.TextEdits, analysis.TextEdit{Pos: file.Pos(e.Offset), End: file.Pos(e.End()), NewText: []byte(e.New)})
+			}
+		}
+	}
+	return fix
 }
 
 // Finding returns the race as the command takes it.
 func (r Race) Finding(pass *analysis.Pass) finding.Finding {
 	span := func(pos, end token.Pos) finding.Span { return finding.SpanOf(pass.Fset, pos, end) }
 	f := finding.Finding{
-		Check: r.Check, Message: r.message(), Help: r.Help, Guess: r.Guess,
+		Check: r.Check, Message: r.message(), Help: r.Help, Guess: r.Guess, Fix: r.Fix,
 		Package: pass.Pkg.Path(), Function: source.Host(r.At).Source.Title, Span: span(r.files.Span(r.At.Instr.Pos)),
 	}
 	for _, step := range r.Steps {

@@ -14,6 +14,8 @@ import (
 type Settings struct {
 	Strict bool // also the races that rest on a guess
 	Tests  bool // also the races in test files
+
+	UnsafeFixes bool // also the fixes that need review
 }
 
 // A Suite is a family of analyzers that share their settings and their work.
@@ -61,5 +63,6 @@ func (s *Suite) Check(name, doc string) *analysis.Analyzer {
 	}
 	a.Flags.BoolVar(&s.Settings.Strict, "strict", s.Settings.Strict, "also report races whose schedule rests on a guess")
 	a.Flags.BoolVar(&s.Settings.Tests, "test", s.Settings.Tests, "also report races in test files")
+	a.Flags.BoolVar(&s.Settings.UnsafeFixes, "unsafe-fixes", s.Settings.UnsafeFixes, "also suggest fixes that need review")
 	return a
 }
