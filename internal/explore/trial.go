@@ -35,6 +35,11 @@ func (t *Trial) Leads() bool { return !t.inherited && !t.Misuse }
 // Loops reports whether the operation keeps running, as a server does.
 func (t *Trial) Loops() bool { return t.main.State != interp.Done }
 
+// Fails reports whether the trial was steered down an error path.
+func (t *Trial) Fails() bool {
+	return slices.ContainsFunc(t.route, func(turn interp.Turn) bool { return turn.Instr.Flags.Has(model.Settled) })
+}
+
 func (t *Trial) succeeds() bool { return !t.Loops() && !t.main.Crashed && !t.Misuse }
 
 // runAlone fills in w.Trials.

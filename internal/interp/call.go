@@ -150,8 +150,12 @@ func (m *Machine) enter(call pending, result *model.Instr) {
 		copy(regs[fn.Params:], call.closure.items)
 	}
 	g.guard = m.union(g.guard, call.value.from&^foreignBit)
+	in := &Activation{Func: fn, Caller: call.site, hash: model.Mix(call.site.Hash(), fn.Blocks[0].Code[0].ID)}
+	if call.site.In != nil {
+		in.level = call.site.In.level + 1
+	}
 	g.frames = append(g.frames, frame{
-		fn: fn, in: &Activation{fn, call.site, model.Mix(call.site.Hash(), fn.Blocks[0].Code[0].ID)},
+		fn: fn, in: in,
 		id: m.key(), base: base, guards: len(g.guards), outer: g.guard, closure: call.closure, result: result,
 	})
 }

@@ -140,6 +140,29 @@ type Activation struct {
 	Func   *model.Func
 	Caller Site
 	hash   uint64
+	level  int32 // the number of its callers
+}
+
+// Apart returns how many declared functions lie between the innermost
+// activation that leads to both of two sites of a run, and each of them.
+// Small helpers, such as a counter's methods, do not count.
+func Apart(a, b Site) (belowA, belowB int) {
+	x, y := a.In, b.In
+	for x != y {
+		if y == nil || x != nil && x.level >= y.level {
+			belowA, x = belowA+x.substance(), x.Caller.In
+		} else {
+			belowB, y = belowB+y.substance(), y.Caller.In
+		}
+	}
+	return belowA, belowB
+}
+
+func (a *Activation) substance() int {
+	if a.Func.Base == "" || a.Func.Weight < 24 {
+		return 0
+	}
+	return 1
 }
 
 // Hash names the site, with its chain of callers, in every run.

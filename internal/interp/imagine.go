@@ -21,6 +21,7 @@ var imagineFunc = &model.Func{Name: "imagine"}
 
 func imagine(m *Machine, c *Cell, call *primitiveCall) {
 	novel := unknown(given(m.key()))
+	m.hope(novel)
 	switch shape := c.Field.Shape; {
 	case shape == model.Chan && !c.part && c.Parent != nil, shape == model.Context:
 		m.close(pointer(c))

@@ -90,7 +90,7 @@ func (m *Machine) reslice(in *model.Instr, v, low, high Value) Value {
 		high = Value{n: v.n}
 	}
 	low, high = m.resolve(low), m.resolve(high)
-	if v.kind != slice || low.kind != number || high.kind != number || v.cell == nil && high.n > 0 {
+	if v.kind != slice || low.kind != number || high.kind != number || v.cell == nil && high.n > low.n {
 		return unknown(given(m.key())).with(from)
 	}
 	return Value{kind: slice, cell: v.cell, sym: v.sym + uint64(max(0, low.n)), n: max(0, high.n-low.n), from: from}

@@ -218,7 +218,7 @@ func interest(in *model.Instr) int32 {
 		case in.Func.Effects.Has(syncs) && in.Func.Effects.Has(model.Writes|model.Waits|model.Indirect),
 			model.IsTeardown(in.Func.Base):
 			return 4
-		case in.Func.Effects.Has(model.Writes | model.Indirect), in.Flags.Has(model.Invoke):
+		case in.Func.Effects.Has(model.Writes | model.Indirect), in.Flags.Has(model.Invoke | model.Clock):
 			return 1
 		}
 	}

@@ -132,6 +132,8 @@ func primitiveUsage(call ssa.CallInstruction, name string, shape model.Shape, fr
 		return model.Read | model.Compared
 	case name == "Done", strings.HasPrefix(name, "Add") && isNegative(last):
 		return usage | model.Assigned | model.Lowered | model.Decremented
+	case strings.HasPrefix(name, "Add") && !isConst(last):
+		return usage | model.Assigned | model.Raised | model.Lowered
 	case strings.HasSuffix(name, "Delete"), name == "Clear":
 		return usage | model.Lowered
 	case strings.HasPrefix(name, "Load") && name != "LoadOrStore":
@@ -161,7 +163,9 @@ func contentUsage(v ssa.Value, shape model.Shape, depth int) model.Usage {
 			usage |= model.Read | model.Compared
 		case *ssa.BinOp:
 			if shapeOf(use.Type()) == model.Bool {
-				usage |= model.Read | model.Compared
+				if usage |= model.Read; isConst(use.X) || isConst(use.Y) {
+					usage |= model.Compared
+				}
 			} else if !updates(use) {
 				usage |= contentUsage(use, model.Int, depth+1)
 			}
@@ -216,4 +220,9 @@ func argumentUsage(call ssa.CallInstruction, escapes model.Usage) model.Usage {
 		}
 	}
 	return model.Read
+}
+
+func isConst(v ssa.Value) bool {
+	_, ok := v.(*ssa.Const)
+	return ok
 }

@@ -133,6 +133,9 @@ func (l *lowering) field(t types.Type, index int) *model.Field {
 		owner = typeName(named)
 	}
 	f := l.variable(v, owner, index)
+	if isConcurrent(fields, 1) {
+		f.Usage |= model.Beside
+	}
 	if f.Shape == model.Cancel {
 		if peer := only(fields, model.Context); peer >= 0 && only(fields, model.Cancel) >= 0 {
 			f.Peer = l.field(t, peer)

@@ -107,9 +107,10 @@ const (
 	Lowered                       // it, or what it holds, is decremented, deleted from or zeroed
 	Decremented
 	Read     // other than to update it
-	Compared // with a number, or tested
+	Compared // with a constant, or tested
 	Sent     // on the channel
 	Closed
+	Beside // it lies beside a lock, an atomic or a channel
 )
 
 // Has reports whether u includes any of the given uses.

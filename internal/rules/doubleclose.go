@@ -13,7 +13,7 @@ import (
 // doubleClose: the subject and the rival both see "not closed", and both tear down.
 func doubleClose(g *gap) *Race {
 	alone := pick(g.guarded, func(e *event) bool {
-		return g.Rival != nil && e.Cell != nil && !e.Is(interp.Cancels) && (closes(e) || e.Kind == interp.Decrement && !e.On(g.read.Cell)) &&
+		return g.Rival != nil && exposed(g.read, e, g.write) && e.Cell != nil && !e.Is(interp.Cancels) && (closes(e) || e.Kind == interp.Decrement && !e.On(g.read.Cell)) &&
 			slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool { return g.byRival(t) && repeats(t.Event, e) })
 	})
 	if alone == nil || !g.checked() || g.write.Kind == interp.Decrement || g.write.Kind == interp.Increment || g.write.Kind == interp.Insert {

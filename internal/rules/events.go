@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/closerace/closerace/internal/interp"
@@ -25,6 +26,16 @@ func last(events []event, match func(*event) bool) *event {
 		}
 	}
 	return nil
+}
+
+func each(events []event, match func(*event) bool) iter.Seq[*event] {
+	return func(yield func(*event) bool) {
+		for i := range events {
+			if match(&events[i]) && !yield(&events[i]) {
+				return
+			}
+		}
+	}
 }
 
 func pick(events []*event, match func(*event) bool) *event {

@@ -8,8 +8,10 @@ import (
 	"github.com/closerace/closerace/internal/model"
 )
 
-// maxRivals bounds the rivals that are tried against one read.
-const maxRivals = 10
+const (
+	maxRivals = 10 // that are tried against one read
+	maxCalls  = 3  // from the function that decides, down to its check or its act
+)
 
 type (
 	event    = interp.Event
@@ -47,14 +49,14 @@ func (f *finder) gaps(yield func(*gap) bool) {
 		seen := map[uint64]bool{}
 		for i := range t.Events {
 			read := &t.Events[i]
-			if read.Kind != interp.Read || t.Fresh(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] {
+			if read.Kind != interp.Read || t.Fresh(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] || !maybeShared(read) {
 				continue
 			}
 			rivals, imagined := f.rivals(t, read), f.Lazy && unwritten(read)
 			if len(rivals) == 0 && !imagined {
 				continue
 			}
-			guarded := dependents(t.Trace, read)
+			guarded := slices.DeleteFunc(dependents(t.Trace, read), func(e *event) bool { return !near(read, e) })
 			if len(guarded) == 0 {
 				continue
 			}
@@ -67,6 +69,11 @@ func (f *finder) gaps(yield func(*gap) bool) {
 				if d == nil || !d.Once(read, "gap") {
 					continue
 				}
+				// A scan that evicts is made stale by a refresh, as well as by a new entry.
+				evicts := pick(guarded, func(e *event) bool { return e.Kind == interp.Remove && e.On(read.Cell) }) != nil
+				if read.Is(interp.Whole) && evicts && !yield(&gap{finder: f, Duel: f.Duel(t, rival.Trial), read: read, guarded: guarded, write: rival.Event}) {
+					return
+				}
 				if read.Is(interp.Whole) {
 					d.Distinct = read.Cell
 				}
@@ -76,6 +83,38 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			}
 		}
 	}
+}
+
+// maybeShared reports whether anything suggests that others change what was read.
+func maybeShared(read *event) bool {
+	return synchronised(read) || read.Cell.Field != nil && read.Cell.Field.Usage.Has(model.Beside)
+}
+
+// near reports whether a reader would see the check as being about the step.
+func near(read, step *event) bool {
+	check, act := interp.Apart(read.Site, step.Site)
+	return check <= maxCalls && act <= maxCalls
+}
+
+// exposed reports whether write could come between read and a later step, and
+// one of the three synchronises. Otherwise it is a plain data race at most.
+func exposed(read, step, write *event) bool {
+	if step.Kind == interp.Branch || step.Kind == interp.Begin || step.Kind == interp.Choose || step.Key == read.Key && read.Is(interp.Atomic) && step.Kind != interp.Send {
+		return false
+	}
+	for h := read.Held; h != nil; h = h.Next {
+		if still := step.Held.Find(h.Lock); still != nil && still.Since == h.Since {
+			if theirs := write.Held.Find(h.Lock); theirs != nil && !(h.Shared && theirs.Shared) {
+				return false
+			}
+		}
+	}
+	return synchronised(read) || synchronised(write) || synchronised(step) || step.Kind == interp.Close || step.Kind == interp.Send
+}
+
+// suspects reports whether the subject takes a matching step in the gap.
+func (g *gap) suspects(match func(*event) bool) bool {
+	return slices.ContainsFunc(g.guarded, func(e *event) bool { return (g.write == nil || exposed(g.read, e, g.write)) && match(e) })
 }
 
 // rivals returns trials that change what was read. It prefers the subject's
@@ -170,7 +209,14 @@ func (s *stale) late() []*event {
 		return nil
 	}
 	i, _ := slices.BinarySearchFunc(s.guarded, s.write.Index, func(e *event, index int) int { return e.Index - index })
-	return s.guarded[i:]
+	late := s.guarded[i:]
+	// The last check counts.
+	for again := range each(s.Events[s.write.Index:], func(e *event) bool { return e.Kind == interp.Read && e.G == s.read.G && e.On(s.read.Cell) }) {
+		if on := s.On(again); pick(late, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }) != nil {
+			late = slices.DeleteFunc(slices.Clone(late), func(e *event) bool { return on.In(e.Guard) })
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(late), func(e *event) bool { return e.Kind != interp.Panic && !near(s.read, e) })
 }
 
 // prevents reports whether the subject, in the control schedule, does not take

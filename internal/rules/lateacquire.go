@@ -20,7 +20,7 @@ func lateAcquire(g *gap) *Race {
 	if r := g.addBeforeCheck(); r != nil {
 		return r
 	}
-	if !slices.ContainsFunc(g.guarded, g.mayAcquire) {
+	if !g.suspects(g.mayAcquire) {
 		return nil
 	}
 	s := g.interleaved()
@@ -67,7 +67,10 @@ func (g *gap) shutsGate() bool {
 		kind := shape(g.read.Cell)
 		return (kind == model.Bool || kind == model.Int || kind == model.Chan) && usage(g.read.Cell).Never(model.Lowered)
 	}
-	return w.Kind == interp.Close || w.Kind == interp.Remove || w.Kind == interp.Decrement || w.Kind == interp.Set ||
+	if w.Kind == interp.Set {
+		return w.Value.IsConstant() && shape(w.Cell) != model.Setting || holdsResource(w.Cell) || shape(w.Cell) == model.Error || shape(w.Cell) == model.Int && w.Is(interp.Atomic)
+	}
+	return w.Kind == interp.Close || w.Kind == interp.Remove || w.Kind == interp.Decrement ||
 		w.Kind == interp.Insert && !w.Is(interp.FromZero) || w.Kind == interp.Increment && w.Is(interp.FromZero)
 }
 
@@ -107,14 +110,14 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	}
 	for i := range earlier {
 		look := &earlier[i]
-		if look.Kind != interp.Read || !look.On(act.Cell) || !s.ByRival(look) {
+		if look.Kind != interp.Read || !look.On(act.Cell) || !s.ByRival(look) || usage(act.Cell).Never(model.Compared|model.Lowered) {
 			continue
 		}
 		on, decided := s.On(look), dependents(s.Trace, look)
 		tested := pick(decided, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }) != nil
 		if teardown := pick(decided, func(e *event) bool { return closes(e) || clears(e) || e.Kind == interp.Remove }); tested && teardown != nil && g.isLastOut(s, look) {
 			return harm{teardown, "has seen nobody and torn down", "already torn down", ""}
-		} else if tested && !act.On(s.read.Cell) && s.write.Kind != interp.Decrement && s.write.Kind != interp.Increment {
+		} else if tested && act.Is(interp.FromZero) && !act.On(s.read.Cell) && s.write.Kind != interp.Decrement && s.write.Kind != interp.Increment {
 			return harm{look, "has seen nobody", "nobody waits for it", ""}
 		}
 	}

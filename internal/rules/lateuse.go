@@ -19,7 +19,7 @@ func lateUse(g *gap) *Race {
 	if r := g.unguardedSend(); r != nil {
 		return r
 	}
-	if !slices.ContainsFunc(g.guarded, g.usesWhatRivalEnds) {
+	if !g.suspects(g.usesWhatRivalEnds) {
 		return nil
 	}
 	s := g.interleaved()

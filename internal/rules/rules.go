@@ -97,7 +97,7 @@ func merge(races []*Race) []*Race {
 	})
 	var kept []*Race
 	for _, r := range races {
-		if !slices.ContainsFunc(kept, r.same) {
+		if !slices.ContainsFunc(kept, r.same) && !slices.ContainsFunc(races, r.mirrors) {
 			kept = append(kept, r)
 		}
 	}
@@ -106,19 +106,32 @@ func merge(races []*Race) []*Race {
 }
 
 // same reports whether two findings describe one race: one step goes wrong in
-// both, or one function acts on one stale read.
+// both, or both come of one stale check.
 func (r *Race) same(other *Race) bool {
-	written := func(s interp.Site) *model.Instr { return source.Written(s).Instr }
 	switch {
 	case r.At.Instr == other.At.Instr:
 		return true
 	case r.Check != other.Check && written(r.Act) == written(other.Act):
 		return true
-	case source.Host(r.At) != source.Host(other.At):
-		return false
 	case r.Check == EarlyClose && other.Check == EarlyClose:
-		return written(r.Act) == written(other.Act)
+		return source.Host(r.At) == source.Host(other.At) && written(r.Act) == written(other.Act)
 	}
-	return r.Read.Instr != nil && other.Read.Instr != nil &&
-		source.Beside(r.Read, r.At).Instr == source.Beside(other.Read, other.At).Instr
+	return r.follows(other) || other.follows(r)
 }
+
+// follows reports whether r's stale read is made by other's check.
+func (r *Race) follows(other *Race) bool {
+	if r.Read.Instr == nil || other.Read.Instr == nil {
+		return false
+	}
+	check := source.Beside(other.Read, other.At).Instr
+	return slices.ContainsFunc(source.Stack(r.Read), func(s interp.Site) bool { return s.Instr == check })
+}
+
+// mirrors reports whether r is a stale shutdown, other, as its victim sees it.
+func (r *Race) mirrors(other *Race) bool {
+	return r.Check == LateAcquire && other.Check == StaleShutdown && other.Guess == "" &&
+		written(r.Act) == written(other.Write) && written(r.Write) == written(other.Act)
+}
+
+func written(s interp.Site) *model.Instr { return source.Written(s).Instr }

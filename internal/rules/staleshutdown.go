@@ -13,7 +13,7 @@ import (
 // staleShutdown: the subject sees "idle", the rival acquires or refreshes, and
 // the subject tears down all the same.
 func staleShutdown(g *gap) *Race {
-	if !g.acquires() || !g.checked() || !slices.ContainsFunc(g.guarded, mayTearDown) {
+	if g.Subject.Fails() || !g.acquires() || !g.suspects(g.mayTearDown) || !g.checked() {
 		return nil
 	}
 	s := g.interleaved()
@@ -94,7 +94,7 @@ func (g *gap) acquires() bool {
 	return false
 }
 
-func mayTearDown(e *event) bool {
+func (g *gap) mayTearDown(e *event) bool {
 	return closes(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil
 }
 

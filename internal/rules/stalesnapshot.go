@@ -102,7 +102,8 @@ func isPendingWork(inTime *schedule, use, wait, add *event) bool {
 	if use.Site.Hash() == wait.Site.Hash() {
 		return false // the snapshot only says what to wait for
 	}
-	after := first(inTime.Events[inTime.Begins:use.Index], func(e *event) bool { return e.Kind == interp.Wait && e.Site.Hash() == wait.Site.Hash() }) != nil
+	after := source.Beside(use.Site, wait.Site).Instr.Pos > source.Beside(wait.Site, use.Site).Instr.Pos ||
+		first(inTime.Events[inTime.Begins:use.Index], func(e *event) bool { return e.Kind == interp.Wait && e.Site.Hash() == wait.Site.Hash() }) != nil
 	return after || closes(use) || add.Kind == interp.Insert && use.Kind != interp.Wait
 }
 
@@ -136,7 +137,7 @@ func staleCopy(g *gap) *Race {
 		!g.read.G.Main || !synchronised(g.read) {
 		return nil
 	}
-	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool { return e.G == g.read.G && (isWait(e, g.read) || g.shuts(e)) }) == nil {
+	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool { return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) || g.shuts(e)) }) == nil {
 		return nil
 	}
 	s := g.interleaved()
@@ -151,7 +152,9 @@ func staleCopy(g *gap) *Race {
 	if use == nil {
 		return nil
 	}
-	wait := first(s.Events[s.write.Index:], func(e *event) bool { return e.G == s.Paused && isWait(e, s.read) && !slices.Contains(s.guarded, e) })
+	wait := first(s.Events[s.write.Index:], func(e *event) bool {
+		return e.G == s.Paused && isWait(s.Trace, e, s.read) && !slices.Contains(s.guarded, e)
+	})
 	if !g.refusedLater(s, use) && !g.usedAfterWait(s, control, use, wait) {
 		return nil
 	}
@@ -168,7 +171,11 @@ func staleCopy(g *gap) *Race {
 	return snapshotRace(st, at, s.read, s.write, wait, rivalName(s.schedule, s.write))
 }
 
-func isWait(e, read *event) bool { return e.Kind == interp.Wait && e.Key != read.Key }
+// isWait reports whether e is a wait, after read, for others than the
+// goroutines that were started on the way.
+func isWait(t *interp.Trace, e, read *event) bool {
+	return e.Kind == interp.Wait && e.Key != read.Key && !(e.Is(interp.Group) && t.Fresh(e.Cell))
+}
 
 // shuts reports whether e closes a gate that the rival reads.
 func (g *gap) shuts(e *event) bool {

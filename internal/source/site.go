@@ -88,15 +88,3 @@ func Beside(site, other interp.Site) interp.Site {
 	}
 	return best
 }
-
-// Depth returns the number of declared functions that lie between the place
-// where site and other meet, and site.
-func Depth(site, other interp.Site) int {
-	meet, depth := Beside(site, other), 0
-	for s := Written(site); s.In != nil && s != meet; s = s.In.Caller {
-		if s.In.Func.Base != "" {
-			depth++
-		}
-	}
-	return depth
-}
