@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"go/version"
 	"os"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ func Invoked(args []string) bool {
 	return slices.Equal(args, []string{"-V=full"}) || slices.Equal(args, []string{"-flags"}) || configFile(args) != ""
 }
 
+// configFile returns the last argument if it names go vet's configuration.
 func configFile(args []string) string {
 	if len(args) == 0 || !strings.HasSuffix(args[len(args)-1], ".cfg") {
 		return ""
@@ -32,7 +34,7 @@ func Main(analyzers []*analysis.Analyzer) {
 	// The checks share their settings, so -strict is as good as -lateuse.strict.
 	analyzers[0].Flags.VisitAll(func(f *flag.Flag) { flag.Var(f.Value, f.Name, f.Usage) })
 	if name := configFile(os.Args[1:]); name != "" {
-		if err := prepare(name); err != nil {
+		if err := prepare(name, analyzers); err != nil {
 			fmt.Fprintln(os.Stderr, "closerace:", err)
 			os.Exit(2)
 		}
@@ -40,14 +42,41 @@ func Main(analyzers []*analysis.Analyzer) {
 	unitchecker.Main(analyzers...)
 }
 
-func prepare(name string) error {
+func prepare(name string, analyzers []*analysis.Analyzer) error {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return err
 	}
-	var cfg unitchecker.Config
-	if err := json.Unmarshal(data, &cfg); err != nil {
+	cfg := new(unitchecker.Config)
+	if err := json.Unmarshal(data, cfg); err != nil {
 		return fmt.Errorf("%s is not a configuration from go vet: %w", name, err)
 	}
-	return toolchain.Supports(cfg.GoVersion)
+	if err := toolchain.Supports(cfg.GoVersion); err != nil {
+		return err
+	}
+	// The go command sets GOVERSION for its tools.
+	if release, _, _ := strings.Cut(os.Getenv("GOVERSION"), " "); version.Lang(release) == "go1.26" && cfg.VetxOutput != "" {
+		if err := cacheOnlyIfSilent(cfg, analyzers); err != nil {
+			return err
+		}
+		if data, err = json.Marshal(cfg); err != nil {
+			return err
+		}
+		return os.WriteFile(name, data, 0o666)
+	}
+	if cfg.VetxOnly {
+		factsOnly(analyzers)
+	}
+	return nil
+}
+
+// factsOnly spares a dependency the search for races. Unitchecker would run it,
+// as it runs all that requires facts, and throw the findings away.
+func factsOnly(analyzers []*analysis.Analyzer) {
+	for _, a := range analyzers {
+		for len(a.Requires) > 0 && len(a.Requires[0].FactTypes) == 0 {
+			a.Requires = a.Requires[0].Requires
+		}
+		a.Run = func(*analysis.Pass) (any, error) { return nil, nil }
+	}
 }
