@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/analyzer"
+	"github.com/closerace/closerace/internal/checkdoc"
 	"github.com/closerace/closerace/internal/suite"
 )
 
@@ -15,8 +16,7 @@ var usageText string
 func usage() string {
 	var checks strings.Builder
 	for _, a := range analyzer.Analyzers() {
-		summary, _, _ := strings.Cut(a.Doc, "\n")
-		fmt.Fprintf(&checks, "  %-15s%s\n", a.Name, summary)
+		fmt.Fprintf(&checks, "  %-15s%s\n", a.Name, checkdoc.Summary(a.Doc))
 	}
 	return strings.Replace(usageText, "{checks}", checks.String(), 1)
 }

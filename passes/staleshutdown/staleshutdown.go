@@ -1,9 +1,15 @@
 package staleshutdown
 
 import (
+	_ "embed"
+
+	"github.com/closerace/closerace/internal/checkdoc"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/suite"
 )
 
+//go:embed doc.go
+var doc string
+
 // Analyzer runs the staleshutdown check.
-var Analyzer = suite.Default.Check(rules.StaleShutdown, "staleshutdown")
+var Analyzer = suite.Default.Check(rules.StaleShutdown, checkdoc.Extract(doc, rules.StaleShutdown))
