@@ -39,6 +39,9 @@ func carrier(s *suite.Suite) *analysis.Analyzer {
 			for _, race := range result.Races {
 				v.Findings = append(v.Findings, race.Finding(pass))
 			}
+			for _, misuse := range result.Misuses {
+				v.Findings = append(v.Findings, misuse.Finding(pass))
+			}
 			for _, note := range result.Notes {
 				v.Notes = append(v.Notes, Note{finding.SpanOf(pass.Fset, note.Pos, note.Pos), note.Function, note.Text})
 			}

@@ -19,7 +19,10 @@ func (r *run) collect(group *target.Group, results []runner.Result, targets []ta
 	results = slices.DeleteFunc(results, func(result runner.Result) bool {
 		return isTestMain(result.Package) || isExcluded(result) && onlyByFile(group, result, targets)
 	})
+	// Of two verdicts on one race, the one without tests is to come first.
+	slices.SortFunc(results, func(a, b runner.Result) int { return cmp.Compare(a.Package.ID, b.Package.ID) })
 	r.collectFailures(group, results)
+	variants := map[string][]*verdict{}
 	for _, result := range results {
 		pkg := result.Package
 		if !result.Initial {
@@ -36,13 +39,31 @@ func (r *run) collect(group *target.Group, results []runner.Result, targets []ta
 		}
 		r.Packages = append(r.Packages, pkg.PkgPath)
 		r.Notes = append(r.Notes, v.Notes...)
+		variants[pkg.PkgPath] = append(variants[pkg.PkgPath], v)
+	}
+	for _, verdicts := range variants {
+		r.collectFindings(verdicts)
+	}
+}
+
+// collectFindings takes the verdicts on one package, without and with its tests.
+func (r *run) collectFindings(verdicts []*verdict) {
+	for _, v := range verdicts {
 		for _, f := range v.Findings {
-			if slices.Contains(r.Checks, f.Check) {
+			// A directive is unused only if neither has a use for it.
+			if f.Directive && !strings.HasSuffix(f.File, "_test.go") && slices.ContainsFunc(verdicts, func(other *verdict) bool {
+				return !slices.ContainsFunc(other.Findings, func(g finding.Finding) bool { return same(f, g) })
+			}) {
+				continue
+			}
+			if f.Check = cmp.Or(f.Check, slices.Min(r.Checks)); slices.Contains(r.Checks, f.Check) {
 				r.Findings = append(r.Findings, f)
 			}
 		}
 	}
 }
+
+func same(a, b finding.Finding) bool { return a.Span == b.Span && a.Check == b.Check }
 
 // isTestMain reports whether the go command made the package up to run tests.
 func isTestMain(pkg *loader.PackageSpec) bool {
@@ -97,8 +118,8 @@ func packageDir(pkg *loader.PackageSpec) string {
 // sort also drops repeats: a package comes again with its tests, and a
 // dependency in each module that uses it.
 func (r *run) sort() {
-	slices.SortFunc(r.Findings, finding.Compare)
-	r.Findings = slices.CompactFunc(r.Findings, func(a, b finding.Finding) bool { return a.Span == b.Span && a.Check == b.Check })
+	slices.SortStableFunc(r.Findings, finding.Compare)
+	r.Findings = slices.CompactFunc(r.Findings, same)
 	slices.SortFunc(r.Notes, func(a, b Note) int {
 		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Function, b.Function), cmp.Compare(a.Text, b.Text))
 	})

@@ -4,18 +4,45 @@ package finding
 
 import "cmp"
 
-// A Finding is one race.
+// A Finding is one race, or a misused directive.
 type Finding struct {
 	Check   string
 	Message string // one line that stands alone
 	Help    string
 	Guess   string // what it takes for granted, if it belongs to the strict tier
+	// Directive is set if this is about a comment that suppresses Check.
+	Directive bool
 
 	Package  string // the import path
 	Function string // the declaration that it lies in: "(*Pool).Submit"
+	// The code of the act and of the stale read, free of layout. With the fields
+	// above they identify the race when its lines move.
+	Act, Read string
 	Span
 	Steps []Step
 	Fix   *Fix // nil if no repair passed its checks
+}
+
+// DirectiveRule is what findings about directives are filed under.
+const DirectiveRule = "directive"
+
+// Rule returns the name that the finding is filed under.
+func (f *Finding) Rule() string {
+	if f.Directive {
+		return DirectiveRule
+	}
+	return f.Check
+}
+
+// Home is the address of the project.
+const Home = "https://github.com/closerace/closerace"
+
+// DocURL returns the address of a rule's page in the manual.
+func DocURL(rule string) string {
+	if rule == DirectiveRule {
+		return Home + "/blob/main/docs/suppression.md"
+	}
+	return Home + "/blob/main/docs/checks/" + rule + ".md"
 }
 
 // A Step is a line of the schedule.
@@ -42,6 +69,11 @@ func (f *Finding) FileNames(yield func(*string) bool) {
 	names := []*string{&f.File}
 	for i := range f.Steps {
 		names = append(names, &f.Steps[i].File)
+	}
+	if f.Fix != nil {
+		for i := range f.Fix.Edits {
+			names = append(names, &f.Fix.Edits[i].File)
+		}
 	}
 	for _, name := range names {
 		if !yield(name) {

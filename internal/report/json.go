@@ -48,7 +48,7 @@ func (r *Report) JSON() ([]byte, error) {
 		return tree[pkg]
 	}
 	for _, f := range r.Findings {
-		d := vetDiagnostic{Category: f.Check, Posn: f.Start.In(f.File), End: f.End.In(f.File), Message: f.Message}
+		d := vetDiagnostic{Category: f.Rule(), Posn: f.Start.In(f.File), End: f.End.In(f.File), Message: f.Message}
 		for _, step := range f.Steps {
 			d.Related = append(d.Related, vetRelated{step.Start.In(step.File), step.End.In(step.File), step.Message()})
 		}

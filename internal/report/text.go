@@ -36,7 +36,7 @@ func (r *Report) Compact(style Style) []byte {
 // headline is never wrapped, because editors and grep read it.
 func (r *Report) headline(f finding.Finding, style Style) string {
 	place := f.Start.In(ShortPath(r.Dir, f.File))
-	return style.paint(bold, Printable(place)+":") + " " + Printable(f.Message) + " " + style.paint(faint, "("+f.Check+")") + "\n"
+	return style.paint(bold, Printable(place)+":") + " " + Printable(f.Message) + " " + style.paint(faint, "("+f.Rule()+")") + "\n"
 }
 
 // advice returns a labelled paragraph.

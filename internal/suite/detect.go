@@ -16,8 +16,9 @@ import (
 
 // Result is what was found in one package.
 type Result struct {
-	Races []Race
-	Notes []Note
+	Races   []Race
+	Misuses []Misuse
+	Notes   []Note
 	// Err says why the package could not be analysed. It is not returned from
 	// Detect, because some drivers drop an analyzer's error.
 	Err error
@@ -43,6 +44,7 @@ func (s *Suite) detect(pass *analysis.Pass, modelled *facts.Result) *Result {
 		for _, note := range notes {
 			result.Notes = append(result.Notes, Note{note.Func.Source.Pos, note.Func.Source.Title, note.Text})
 		}
+		races, result.Misuses = s.suppress(pass, races)
 		for _, race := range races {
 			if (race.Guess == "" || s.Settings.Strict) && !isGenerated(files.File(race.At.Instr.Pos)) {
 				result.Races = append(result.Races, Race{Race: race, files: files, fset: pass.Fset})

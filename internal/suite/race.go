@@ -59,6 +59,10 @@ func (r Race) Finding(pass *analysis.Pass) finding.Finding {
 		Check: r.Check, Message: r.message(), Help: r.Help, Guess: r.Guess, Fix: r.Fix,
 		Package: pass.Pkg.Path(), Function: source.Host(r.At).Source.Title, Span: span(r.files.Span(r.At.Instr.Pos)),
 	}
+	f.Act = gist(r.files, r.At.Instr.Pos)
+	if read := source.Beside(r.Read, r.At); source.IsLocal(read) {
+		f.Read = gist(r.files, read.Instr.Pos)
+	}
 	for _, step := range r.Steps {
 		f.Steps = append(f.Steps, finding.Step{
 			Span: span(step.Pos, step.End), Code: lineAt(pass.Fset, step.Pos),

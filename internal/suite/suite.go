@@ -3,17 +3,23 @@
 package suite
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/closerace/closerace/internal/facts"
+	"github.com/closerace/closerace/internal/finding"
 )
 
 // Settings say what a suite reports.
 type Settings struct {
 	Strict bool // also the races that rest on a guess
 	Tests  bool // also the races in test files
+	// LeaveNolint is for a driver that handles //nolint itself, and wants to
+	// see the findings that it suppresses.
+	LeaveNolint bool
 
 	UnsafeFixes bool // also the fixes that need review
 }
@@ -23,6 +29,9 @@ type Suite struct {
 	Settings Settings
 	// Detect yields a *Result. It reports nothing itself.
 	Detect *analysis.Analyzer
+	// made lists the checks that have an analyzer. The first in the alphabet
+	// also reports the directives that name no check.
+	made []string
 }
 
 // Default is the suite of the exported analyzers.
@@ -46,16 +55,22 @@ func New(settings Settings) *Suite {
 
 // Check returns the analyzer that reports the races of one check.
 func (s *Suite) Check(name, doc string) *analysis.Analyzer {
+	s.made = append(s.made, name)
 	a := &analysis.Analyzer{
 		Name:     name,
 		Doc:      doc,
-		URL:      "https://github.com/closerace/closerace/blob/main/docs/checks/" + name + ".md",
+		URL:      finding.DocURL(name),
 		Requires: []*analysis.Analyzer{s.Detect},
 		Run: func(pass *analysis.Pass) (any, error) {
 			result := pass.ResultOf[s.Detect].(*Result)
 			for _, race := range result.Races {
 				if race.Check == name {
 					pass.Report(race.Diagnostic())
+				}
+			}
+			for _, misuse := range result.Misuses {
+				if cmp.Or(misuse.Check, slices.Min(s.made)) == name {
+					pass.Report(misuse.Diagnostic())
 				}
 			}
 			return nil, result.Err
