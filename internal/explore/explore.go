@@ -29,15 +29,20 @@ type Note struct {
 
 // Package calls visit with each starting state of the package's types, and of
 // its variables. A World is valid only during the call.
-func Package(pkg *model.Package, visit func(*World)) []Note {
+// Only the types that want accepts are explored; nil stands for the variables.
+func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)) []Note {
 	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}}
 	for _, t := range pkg.Types {
 		x.types[t.Name] = t
 	}
 	for _, t := range pkg.Types {
-		x.exploreType(t)
+		if want(t) {
+			x.exploreType(t)
+		}
 	}
-	x.exploreVariables()
+	if want(nil) {
+		x.exploreVariables()
+	}
 	return x.notes
 }
 

@@ -46,6 +46,9 @@ func lateAcquire(g *gap) *Race {
 				continue
 			}
 			h.when, h.note = "has torn it down, and backing out does so again", "backing out repeats the teardown"
+			r := g.lateAcquireRace(s, act, h)
+			r.Again = again.Site
+			return r
 		}
 		return g.lateAcquireRace(s, act, h)
 	}

@@ -42,6 +42,12 @@ type Race struct {
 	// The sites of the stale read, of the step that it makes wrong, of the
 	// rival's write and of the wait, where the race has them.
 	Read, Act, Write, Wait interp.Site
+	// Again is the teardown that backing out repeats, if that is the harm.
+	Again interp.Site
+	// Writes holds the Write of every schedule that was seen to reach the race.
+	Writes []interp.Site
+	// Type is the one whose states it was found in; nil for the package's variables.
+	Type *model.Type
 }
 
 // A Step is a line of a race's schedule.
@@ -55,8 +61,13 @@ type Step struct {
 
 // Find returns the races in a package, in order of position.
 func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
+	return FindIn(pkg, files, func(*model.Type) bool { return true }, func(*explore.World) {})
+}
+
+// FindIn is Find for the types that want accepts. It shows each world to also.
+func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool, also func(*explore.World)) ([]*Race, []explore.Note) {
 	f := &finder{files: files}
-	notes := explore.Package(pkg, func(w *explore.World) {
+	notes := explore.Package(pkg, want, func(w *explore.World) {
 		f.World = w
 		for g := range f.gaps {
 			for _, rule := range []func(*gap) *Race{doubleClose, lateAcquire, lateUse, staleShutdown, staleCopy} {
@@ -65,6 +76,7 @@ func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
 		}
 		f.staleSnapshots()
 		f.earlyCloses()
+		also(w)
 	})
 	return merge(f.races), notes
 }
@@ -80,6 +92,10 @@ func (f *finder) add(r *Race) {
 		return
 	}
 	i := slices.IndexFunc(f.races, func(old *Race) bool { return old.Check == r.Check && old.At.Instr == r.At.Instr })
+	r.Type, r.Writes = f.Type, []interp.Site{r.Write}
+	if i >= 0 {
+		f.races[i].Writes = append(f.races[i].Writes, r.Write)
+	}
 	if i < 0 {
 		f.races = append(f.races, r)
 	} else if f.races[i].Guess != "" && r.Guess == "" {
