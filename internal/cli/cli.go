@@ -61,6 +61,9 @@ func check(opts *options) (int, error) {
 	if opts.Dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return 0, err
 	}
+	if opts.sieve, err = openSieve(opts); err != nil {
+		return 0, err
+	}
 	cache := store.Open()
 	defer func() {
 		if err := cache.Close(); err != nil {
@@ -69,6 +72,9 @@ func check(opts *options) (int, error) {
 	}()
 
 	result := analyse(cache, opts)
+	if opts.writeBaseline != "" {
+		return exitClean, writeBaseline(opts, result)
+	}
 	if err := write(opts, result); err != nil {
 		return 0, err
 	}
@@ -81,7 +87,8 @@ func check(opts *options) (int, error) {
 	return exitClean, nil
 }
 
-// analyse runs the driver, showing its progress on a terminal.
+// analyse runs the driver, showing its progress on a terminal. It leaves out
+// the findings that are not new.
 func analyse(cache *store.Store, opts *options) *driver.Result {
 	run := opts.Options
 	if isTerminal(os.Stderr) {
@@ -89,5 +96,7 @@ func analyse(cache *store.Store, opts *options) *driver.Result {
 		defer bar.clear()
 		run.Progress = bar.update
 	}
-	return driver.Run(cache, run)
+	result := driver.Run(cache, run)
+	opts.sieve.sift(opts, result)
+	return result
 }

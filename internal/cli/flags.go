@@ -14,13 +14,16 @@ import (
 
 type options struct {
 	driver.Options
-	format  string
-	debug   bool
+	format string
+	output string
+	debug  bool
+
+	baseline, writeBaseline, newFromRev string
+	sieve                               sieve
+
 	explain string
 	version bool
 }
-
-var formats = []string{"text", "compact", "json"}
 
 // parse reads the command line. The flags are described in usage.txt.
 func parse(args []string) (*options, error) {
@@ -33,6 +36,10 @@ func parse(args []string) (*options, error) {
 	flags.BoolVar(&opts.Settings.Tests, "test", false, "")
 	flags.StringVar(&opts.Tags, "tags", "", "")
 	flags.StringVar(&opts.format, "format", "", "")
+	flags.StringVar(&opts.output, "o", "", "")
+	flags.StringVar(&opts.baseline, "baseline", "", "")
+	flags.StringVar(&opts.writeBaseline, "write-baseline", "", "")
+	flags.StringVar(&opts.newFromRev, "new-from-rev", "", "")
 	flags.BoolVar(&opts.debug, "debug", false, "")
 	flags.StringVar(&opts.explain, "explain", "", "")
 	flags.BoolVar(&opts.version, "version", false, "")
@@ -50,6 +57,8 @@ func parse(args []string) (*options, error) {
 		return nil, fmt.Errorf("-checks: %w", err)
 	}
 	switch {
+	case opts.writeBaseline != "" && (*json || opts.format+opts.output+opts.baseline+opts.newFromRev != ""):
+		return nil, errors.New("-write-baseline records all findings and prints none, so it takes no -baseline, -new-from-rev, -format, -json or -o")
 	case *json && opts.format != "" && opts.format != "json":
 		return nil, fmt.Errorf("-json contradicts -format %s", opts.format)
 	case *json:

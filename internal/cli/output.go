@@ -1,35 +1,41 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/closerace/closerace/analyzer"
 	"github.com/closerace/closerace/internal/driver"
 	"github.com/closerace/closerace/internal/report"
+	"github.com/closerace/closerace/internal/toolchain"
 )
+
+var formats = []string{"text", "compact", "json", "github", "sarif", "gitlab"}
 
 // write prints the findings on stdout, and all else on stderr.
 func write(opts *options, result *driver.Result) error {
-	r := &report.Report{Findings: result.Findings, Failures: result.Failures, Dir: opts.Dir}
-	out, err := render(r, opts.format, styleOf(os.Stdout))
+	defer tell(opts, result)
+	r := &report.Report{Findings: result.Findings, Failures: result.Failures, Dir: opts.Dir, Root: repositoryRoot(opts.Dir)}
+	style := styleOf(os.Stdout)
+	if opts.output != "" {
+		style = report.Style{Width: defaultWidth}
+	}
+	out, err := render(r, opts.format, style)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stdout.Write(out); err != nil {
-		return err
+	if opts.output != "" {
+		err = os.WriteFile(opts.output, out, 0o666)
+		out = r.Text(styleOf(os.Stdout))
 	}
-	if opts.debug {
-		debug(opts.Dir, result)
+	if name := os.Getenv("GITHUB_STEP_SUMMARY"); name != "" && opts.format == "github" {
+		err = errors.Join(err, appendTo(name, r.Summary()))
 	}
-	for _, warning := range result.Warnings {
-		say("warning: %s", warning)
-	}
-	for _, failure := range result.Failures {
-		say("%s", shorten(opts.Dir, failure.Message))
-	}
-	return nil
+	_, printErr := os.Stdout.Write(out)
+	return errors.Join(err, printErr)
 }
 
 func render(r *report.Report, format string, style report.Style) ([]byte, error) {
@@ -38,39 +44,67 @@ func render(r *report.Report, format string, style report.Style) ([]byte, error)
 		return r.Compact(style), nil
 	case "json":
 		return r.JSON()
+	case "github":
+		return r.GitHub(), nil
+	case "sarif":
+		return r.SARIF(toolchain.Version(), analyzer.Analyzers())
+	case "gitlab":
+		return r.GitLab()
 	}
 	return r.Text(style), nil
 }
 
-func debug(dir string, result *driver.Result) {
-	for _, note := range result.Notes {
-		say("debug: %s: %s: %s", note.Start.In(report.ShortPath(dir, note.File)), note.Function, note.Text)
+func appendTo(name string, text []byte) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
 	}
-	for _, pkg := range result.Analysed {
-		say("debug: analysed %s", pkg)
-	}
-	say("debug: %s not in the cache", count(len(result.Analysed), "package was", "packages were"))
+	_, err = f.Write(text)
+	return errors.Join(err, f.Close())
 }
 
-// shorten makes the file names that start a message's lines relative to dir.
-func shorten(dir, message string) string {
-	prefix := dir + string(filepath.Separator)
-	return strings.NewReplacer("\t"+prefix, "\t", "in "+prefix, "in ").Replace(message)
+// repositoryRoot needs no git, which a CI image may lack. A checkout that was
+// made without git has no .git either, but the service says where it is.
+func repositoryRoot(dir string) string {
+	for root := dir; ; root = filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, ".git")); err == nil {
+			return root
+		}
+		if root == filepath.Dir(root) {
+			break
+		}
+	}
+	for _, name := range []string{"GITHUB_WORKSPACE", "CI_PROJECT_DIR"} {
+		if root, err := filepath.EvalSymlinks(os.Getenv(name)); err == nil && strings.HasPrefix(dir, root+string(filepath.Separator)) {
+			return root
+		}
+	}
+	return dir
+}
+
+// tell prints all that a run has to say beside its findings.
+func tell(opts *options, result *driver.Result) {
+	if opts.debug {
+		for _, note := range result.Notes {
+			say("debug: %s: %s: %s", note.Start.In(report.ShortPath(opts.Dir, note.File)), note.Function, note.Text)
+		}
+		for _, pkg := range result.Analysed {
+			say("debug: analysed %s", pkg)
+		}
+		say("debug: %s not in the cache", report.Count(len(result.Analysed), "package was", "packages were"))
+	}
+	for _, warning := range result.Warnings {
+		say("warning: %s", warning)
+	}
+	// Errors give absolute file names, at the start of a line or after "in".
+	prefix := opts.Dir + string(filepath.Separator)
+	shorten := strings.NewReplacer("\t"+prefix, "\t", "in "+prefix, "in ")
+	for _, failure := range result.Failures {
+		say("%s", shorten.Replace(failure.Message))
+	}
 }
 
 // say writes a message on stderr. It may quote source text and file names.
 func say(format string, args ...any) {
-	var b strings.Builder
-	for line := range strings.SplitSeq(fmt.Sprintf("closerace: "+format, args...), "\n") {
-		text := strings.TrimLeft(line, "\t")
-		b.WriteString(line[:len(line)-len(text)] + report.Printable(text) + "\n")
-	}
-	fmt.Fprint(os.Stderr, b.String())
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
+	fmt.Fprintln(os.Stderr, "closerace:", report.PrintableLines(fmt.Sprintf(format, args...)))
 }

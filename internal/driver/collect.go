@@ -2,7 +2,6 @@ package driver
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,9 +14,9 @@ import (
 )
 
 // collect adds the outcome of one group to the result.
-func (r *run) collect(group *target.Group, results []runner.Result, targets []target.Target) {
+func (r *run) collect(group *target.Group, results []runner.Result) {
 	results = slices.DeleteFunc(results, func(result runner.Result) bool {
-		return isTestMain(result.Package) || isExcluded(result) && onlyByFile(group, result, targets)
+		return isTestMain(result.Package) || isExcluded(result) && onlyByFile(group, result, r.targets)
 	})
 	// Of two verdicts on one race, the one without tests is to come first.
 	slices.SortFunc(results, func(a, b runner.Result) int { return cmp.Compare(a.Package.ID, b.Package.ID) })
@@ -37,7 +36,6 @@ func (r *run) collect(group *target.Group, results []runner.Result, targets []ta
 			r.fail(pkg.PkgPath, "%s was not analysed: %v", pkg.PkgPath, err)
 			continue
 		}
-		r.Packages = append(r.Packages, pkg.PkgPath)
 		r.Notes = append(r.Notes, v.Notes...)
 		variants[pkg.PkgPath] = append(variants[pkg.PkgPath], v)
 	}
@@ -83,38 +81,6 @@ func onlyByFile(group *target.Group, result runner.Result, targets []target.Targ
 	return slices.ContainsFunc(targets, func(t target.Target) bool { return t.File != "" && t.Matches(dir, "") })
 }
 
-// checkMatches makes sure that no argument passes for clean by matching nothing.
-func (r *run) checkMatches(targets []target.Target) {
-	for _, t := range targets {
-		// A package that has no files has failed already, with a better message.
-		covers := func(pkg *loader.PackageSpec) bool {
-			return len(pkg.GoFiles) == 0 || t.Matches(packageDir(pkg), pkg.PkgPath)
-		}
-		holds := func(pkg *loader.PackageSpec) bool { return slices.Contains(pkg.GoFiles, t.File) }
-		switch {
-		case t.File == "" && !slices.ContainsFunc(r.listed, covers):
-			r.fail("", "%s matches no packages%s", t.Arg, r.testHint())
-		case t.File == "" || strings.HasSuffix(t.File, "_test.go") && !r.Settings.Tests:
-		case !slices.ContainsFunc(r.listed, holds):
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s was not analysed: it is no part of this build (see -tags and GOOS)", t.Arg))
-		}
-	}
-}
-
-func (r *run) testHint() string {
-	if r.Settings.Tests {
-		return ""
-	}
-	return " (test files count only with -test)"
-}
-
-func packageDir(pkg *loader.PackageSpec) string {
-	if len(pkg.GoFiles) == 0 {
-		return ""
-	}
-	return filepath.Dir(pkg.GoFiles[0])
-}
-
 // sort also drops repeats: a package comes again with its tests, and a
 // dependency in each module that uses it.
 func (r *run) sort() {
@@ -128,6 +94,5 @@ func (r *run) sort() {
 		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Message, b.Message))
 	})
 	r.Failures = slices.Compact(r.Failures)
-	r.Packages = slices.Compact(slices.Sorted(slices.Values(r.Packages)))
 	r.Analysed = slices.Compact(slices.Sorted(slices.Values(r.Analysed)))
 }

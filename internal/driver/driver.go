@@ -41,8 +41,8 @@ type Result struct {
 	Failures []finding.Failure
 	Notes    []Note
 	Warnings []string
-	Packages []string // the import paths of those that have a verdict
-	Analysed []string // those that were not in the cache, dependencies included
+	Analysed []string // the packages that were not in the cache, dependencies included
+	scope
 }
 
 // A Note says why a function was passed over, or where a budget ran out.
@@ -64,6 +64,7 @@ func Run(st *store.Store, opts Options) *Result {
 	cache.SetSalt(fmt.Appendf(nil, "closerace %s %+v\n", identity, opts.Settings))
 
 	plan := target.Resolve(opts.Dir, opts.Args)
+	r.targets = plan.Targets
 	for _, err := range plan.Errors {
 		r.fail("", "%v", err)
 	}
@@ -75,10 +76,10 @@ func Run(st *store.Store, opts Options) *Result {
 			loaded = false
 			continue
 		}
-		r.collect(group, results, plan.Targets)
+		r.collect(group, results)
 	}
 	if loaded {
-		r.checkMatches(plan.Targets)
+		r.checkMatches()
 	}
 	r.sort()
 	return &r.Result
@@ -89,8 +90,7 @@ type run struct {
 	Result
 	store   *store.Store
 	started time.Time
-	listed  []*loader.PackageSpec // the packages that the arguments matched
-	mu      sync.Mutex            // guards Analysed
+	mu      sync.Mutex // guards Analysed
 }
 
 func (r *run) analyse(group *target.Group) ([]runner.Result, error) {

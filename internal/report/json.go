@@ -21,7 +21,20 @@ type (
 		Posn     string       `json:"posn"`
 		End      string       `json:"end"`
 		Message  string       `json:"message"`
+		Fixes    []vetFix     `json:"suggested_fixes,omitempty"`
 		Related  []vetRelated `json:"related,omitempty"`
+	}
+
+	vetFix struct {
+		Message string    `json:"message"`
+		Edits   []vetEdit `json:"edits"`
+	}
+
+	vetEdit struct {
+		Filename string `json:"filename"`
+		Start    int    `json:"start"`
+		End      int    `json:"end"`
+		New      string `json:"new"`
 	}
 
 	vetRelated struct {
@@ -51,6 +64,13 @@ func (r *Report) JSON() ([]byte, error) {
 		d := vetDiagnostic{Category: f.Rule(), Posn: f.Start.In(f.File), End: f.End.In(f.File), Message: f.Message}
 		for _, step := range f.Steps {
 			d.Related = append(d.Related, vetRelated{step.Start.In(step.File), step.End.In(step.File), step.Message()})
+		}
+		if offered(f.Fix) {
+			fix := vetFix{Message: f.Fix.Title()}
+			for _, edit := range f.Fix.Edits {
+				fix.Edits = append(fix.Edits, vetEdit{edit.File, edit.Offset, edit.End(), edit.New})
+			}
+			d.Fixes = []vetFix{fix}
 		}
 		checks := of(f.Package)
 		checks[f.Check] = vetOutcome{diagnostics: append(checks[f.Check].diagnostics, d)}

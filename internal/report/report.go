@@ -2,6 +2,7 @@
 package report
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"github.com/closerace/closerace/internal/finding"
@@ -12,7 +13,8 @@ type Report struct {
 	Findings []finding.Finding
 	Failures []finding.Failure
 
-	Dir string // the folder that people's paths are relative to
+	Dir  string // the folder that people's paths are relative to
+	Root string // the repository's root, which CI services' paths are relative to
 }
 
 // ShortPath returns name relative to dir, unless that is longer.
@@ -21,4 +23,23 @@ func ShortPath(dir, name string) string {
 		return rel
 	}
 	return name
+}
+
+// repoPath leaves the name of a file outside the repository absolute.
+func (r *Report) repoPath(name string) string {
+	if rel, err := filepath.Rel(r.Root, name); err == nil && filepath.IsLocal(rel) {
+		name = rel
+	}
+	return filepath.ToSlash(name)
+}
+
+// offered reports whether a fix is for programs, which may apply all at once.
+func offered(fix *finding.Fix) bool { return fix != nil && !fix.Later }
+
+// Count returns a number with its noun.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
 }

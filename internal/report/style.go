@@ -54,6 +54,16 @@ func Printable(text string) string {
 	return b.String()
 }
 
+// PrintableLines is like Printable, but keeps line breaks and indentation.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		rest := strings.TrimLeft(line, "\t")
+		lines[i] = line[:len(line)-len(rest)] + Printable(rest)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // wrap breaks text at spaces into lines of at most width cells. A word that
 // is longer is cut short.
 func wrap(text string, width int) []string {

@@ -36,6 +36,9 @@ func Select(list []string) ([]string, error) {
 	return selected, nil
 }
 
+// IsAll reports whether a selection holds every check.
+func IsAll(selected []string) bool { return slices.Equal(selected, checks) }
+
 // UnknownCheck returns the error for a name that no check has.
 func UnknownCheck(name string) error {
 	return fmt.Errorf("unknown check %q; the checks are %s", name, strings.Join(checks, ", "))

@@ -1,0 +1,37 @@
+package report
+
+import "github.com/closerace/closerace/internal/finding"
+
+type (
+	gitlabIssue struct {
+		Description string         `json:"description"`
+		CheckName   string         `json:"check_name"`
+		Fingerprint string         `json:"fingerprint"`
+		Severity    string         `json:"severity"`
+		Location    gitlabLocation `json:"location"`
+	}
+
+	gitlabLocation struct {
+		Path  string      `json:"path"`
+		Lines gitlabLines `json:"lines"`
+	}
+
+	gitlabLines struct {
+		Begin int `json:"begin"`
+	}
+)
+
+// GitLab returns a Code Quality report.
+func (r *Report) GitLab() ([]byte, error) {
+	issues := []gitlabIssue{}
+	for i, fingerprint := range finding.Fingerprints(r.Findings) {
+		f := r.Findings[i]
+		issues = append(issues, gitlabIssue{f.Message, f.Rule(), fingerprint, "major", gitlabLocation{r.repoPath(f.File), gitlabLines{f.Start.Line}}})
+	}
+	// Without these, GitLab would show a package that failed as one that was mended.
+	for _, failure := range r.Failures {
+		fingerprint := finding.Hash([]byte(failure.Message))[:32]
+		issues = append(issues, gitlabIssue{failure.Message, "closerace", fingerprint, "blocker", gitlabLocation{".", gitlabLines{1}}})
+	}
+	return marshal(issues)
+}
