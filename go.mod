@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/golangci/plugin-module-register v0.1.2
 	github.com/mattn/go-runewidth v0.0.31
-	github.com/sourcegraph/go-diff v0.10.0
+	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/term v0.49.0
 	golang.org/x/tools v0.53.0

@@ -85,7 +85,7 @@ func spans(f finding.Finding) []finding.Span {
 }
 
 func git(dir string, args ...string) ([]byte, error) {
-	cmd := exec.Command("git", append([]string{"--no-optional-locks", "-c", "diff.suppressBlankEmpty=false"}, args...)...)
+	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...)
 	cmd.Dir = dir
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {

@@ -19,7 +19,7 @@ func (r *Report) GitHub() []byte {
 	var b bytes.Buffer
 	cols := columns{}
 	for _, f := range r.Findings {
-		fmt.Fprintf(&b, "::error file=%s,line=%d,endLine=%d", escapeProperty.Replace(r.repoPath(f.File)), f.Start.Line, f.End.Line)
+		fmt.Fprintf(&b, "::error file=%s,line=%d,endLine=%d", escapeProperty.Replace(Printable(r.repoPath(f.File))), f.Start.Line, f.End.Line)
 		if f.Start.Column > 0 && f.Start.Line == f.End.Line { // GitHub takes no columns over several lines
 			fmt.Fprintf(&b, ",col=%d,endColumn=%d", cols.of(f.File, f.Start), cols.of(f.File, f.End))
 		}

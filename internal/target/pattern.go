@@ -19,12 +19,12 @@ func isLocal(dir, arg string) bool {
 		return false
 	}
 	info, err := os.Stat(filepath.Join(dir, base))
-	if err == nil && info.IsDir() {
+	if err == nil && (info.IsDir() || filepath.Ext(base) != "") {
 		return true
 	}
 	// An import path may end in .go too, but it starts with a host name.
 	first, _, nested := strings.Cut(filepath.ToSlash(arg), "/")
-	return filepath.Ext(arg) == ".go" && (err == nil || !nested || !strings.Contains(first, "."))
+	return filepath.Ext(arg) == ".go" && (!nested || !strings.Contains(first, "."))
 }
 
 // isReserved reports whether the go command gives the name a meaning of its own.

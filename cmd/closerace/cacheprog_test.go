@@ -1,0 +1,50 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"honnef.co/go/tools/lintcmd/cache/cacheprog"
+
+	"github.com/closerace/closerace/internal/atomicfile"
+)
+
+// cacheProgram is a GOCACHEPROG that keeps its entries in the folder that its
+// argument names, as a server would for several machines.
+func cacheProgram() {
+	must := func(err error) {
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	dir := os.Args[1]
+	must(os.MkdirAll(dir, 0o777))
+	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	must(out.Encode(cacheprog.Response{KnownCommands: []cacheprog.Cmd{cacheprog.CmdGet, cacheprog.CmdPut, cacheprog.CmdClose}}))
+	for in.More() {
+		var req cacheprog.Request
+		must(in.Decode(&req))
+		var res cacheprog.Response
+		index := filepath.Join(dir, fmt.Sprintf("%x-a", req.ActionID))
+		switch req.Command {
+		case cacheprog.CmdPut:
+			var body []byte
+			if req.BodySize > 0 {
+				must(in.Decode(&body))
+			}
+			res = cacheprog.Response{OutputID: req.OutputID, Size: req.BodySize, DiskPath: filepath.Join(dir, fmt.Sprintf("%x-d", req.OutputID))}
+			entry, err := json.Marshal(res)
+			must(err)
+			must(atomicfile.Write(res.DiskPath, body))
+			must(atomicfile.Write(index, entry))
+		case cacheprog.CmdGet:
+			entry, err := os.ReadFile(index)
+			res.Miss = err != nil || json.Unmarshal(entry, &res) != nil
+		}
+		res.ID = req.ID
+		must(out.Encode(res))
+	}
+}

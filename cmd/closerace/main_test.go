@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/closerace/closerace/internal/scripttest"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"closerace": main, "cacheprog": cacheProgram})
+}
+
+// TestScript runs the scripts in testdata/script. See package scripttest for
+// their commands.
+func TestScript(t *testing.T) {
+	params := scripttest.Params(t, filepath.Join("testdata", "script"))
+	params.Cmds["which"] = scripttest.Command(2, which)
+	params.Cmds["samejson"] = scripttest.Command(2, sameJSON)
+	params.Cmds["damage"] = scripttest.Command(2, damage)
+	testscript.Run(t, params)
+}
+
+// which VARIABLE PROGRAM finds a program on the script's path.
+func which(ts *testscript.TestScript, args []string) {
+	for _, dir := range filepath.SplitList(ts.Getenv("PATH")) {
+		if name := filepath.Join(dir, args[1]+ts.Getenv("exe")); fileExists(name) {
+			ts.Setenv(args[0], name)
+			return
+		}
+	}
+	ts.Fatalf("no program %s", args[1])
+}
+
+func fileExists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// samejson A B compares two outputs of -json. That of go vet has an object for
+// each package, in any order.
+func sameJSON(ts *testscript.TestScript, args []string) {
+	read := func(name string) map[string]any {
+		all := map[string]any{}
+		for dec := json.NewDecoder(strings.NewReader(ts.ReadFile(name))); dec.More(); {
+			var tree map[string]any
+			ts.Check(dec.Decode(&tree))
+			maps.Copy(all, tree)
+		}
+		return all
+	}
+	if a, b := read(args[0]), read(args[1]); len(a) == 0 || !reflect.DeepEqual(a, b) {
+		ts.Fatalf("want the same findings, and some:\n%s\n%s", ts.ReadFile(args[0]), ts.ReadFile(args[1]))
+	}
+}
+
+// damage HOW DIR spoils the entries of a cache: it truncates them all, or
+// scrambles the content and keeps the size, or removes the content.
+func damage(ts *testscript.TestScript, args []string) {
+	count := 0
+	ts.Check(filepath.WalkDir(ts.MkAbs(args[1]), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || args[0] != "truncate" && !strings.HasSuffix(name, "-d") {
+			return err
+		}
+		count++
+		content := []byte(ts.ReadFile(name))
+		switch args[0] {
+		case "truncate":
+			return os.WriteFile(name, content[:len(content)/2], 0o666)
+		case "scramble":
+			return os.WriteFile(name, bytes.ReplaceAll(content, []byte("20"), []byte("21")), 0o666)
+		}
+		return os.Remove(name)
+	}))
+	if count == 0 {
+		ts.Fatalf("%s has no entries", args[1])
+	}
+}
