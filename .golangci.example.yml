@@ -1,0 +1,16 @@
+# Copy this to .golangci.yml, or merge it into yours.
+version: "2"
+
+linters:
+  enable:
+    - closerace
+  settings:
+    custom:
+      closerace:
+        type: module
+        description: Finds check-then-act races in lifecycle code.
+        settings:
+          checks: [all] # or, say, [all, -lateuse]
+          strict: false # also races whose schedule rests on a guess
+          test: false # also races in test files
+          unsafe-fixes: false # with --fix, also fixes that need review
