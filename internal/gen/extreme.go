@@ -98,15 +98,16 @@ func recursiveGenerics() Program {
 		block(fmt.Sprintf("func grow%d[T any](s *Service, _ T)", depth), step))
 }
 
-// wideSelect reaches the Add by the last of its cases only.
+// wideSelect reaches the Add by the last of its cases only. The channels are
+// exported, so that a caller can make any case ready.
 func wideSelect() Program {
 	const cases = 500
-	fields := repeat(cases, func(i int) string { return fmt.Sprintf("c%d chan int", i) })
+	fields := repeat(cases, func(i int) string { return fmt.Sprintf("C%d chan int", i) })
 	arms := repeat(cases-1, func(i int) string {
 		if i%2 == 0 {
-			return lines(fmt.Sprintf("case <-s.c%d:", i), step, refuse)
+			return lines(fmt.Sprintf("case <-s.C%d:", i), step, refuse)
 		}
-		return lines(fmt.Sprintf("case s.c%d <- n:", i), refuse)
+		return lines(fmt.Sprintf("case s.C%d <- n:", i), refuse)
 	})
-	return around(block("select", arms, fmt.Sprintf("case <-s.c%d:", cases-1)), fields)
+	return around(block("select", arms, fmt.Sprintf("case <-s.C%d:", cases-1)), fields)
 }

@@ -13,6 +13,10 @@ import (
 // FuzzAnalysis demands that the analysis ends without failure on a pair, and
 // on the programs that it turns into as mutations pile up.
 func FuzzAnalysis(f *testing.F) {
+	// The fuzzer allows an input ten seconds, which must not go on loading.
+	if _, err := std(); err != nil {
+		f.Fatal(err)
+	}
 	for seed := range uint64(3) {
 		f.Add(seed, seed, uint8(16))
 	}
