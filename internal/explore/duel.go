@@ -32,19 +32,27 @@ func (w *World) Imagine(subject *Trial, read *interp.Event) *Duel {
 	return &Duel{Subject: subject, w: w, inputs: subject.Inputs.Extend(), imagine: read}
 }
 
+// maxReplays bounds the duels in a package that begin from the same two steps.
+// Many operations, and many worlds, lead to the same few lines.
+const maxReplays = 6
+
 // Once reports whether the duel is worth playing from e: the budget allows
-// it, and no earlier world offered the same. purpose tells callers apart.
-func (d *Duel) Once(e *interp.Event, purpose string) bool {
-	key := model.Mix(model.Mix(d.Subject.signature, e.Site.Hash()), model.Hash(purpose))
+// it, and the same has not been offered before. purpose tells callers apart.
+func (d *Duel) Once(e *interp.Event, purpose uint64) bool {
+	exact := model.Mix(model.Mix(d.Subject.signature, e.Site.Hash()), purpose)
+	alike := model.Mix(e.Site.Instr.ID, purpose)
 	if d.Rival != nil {
-		key = model.Mix(key, d.Rival.signature)
+		exact, alike = model.Mix(exact, d.Rival.signature), model.Mix(alike, model.Hash(d.Rival.Op.Func.Name))
 	}
 	if d.w.Lazy {
-		key++
+		exact, alike = exact+1, alike+1
 	}
-	played := d.w.played[key]
-	d.w.played[key] = true
-	return !played && !d.w.exhausted()
+	if d.w.played[exact] || d.w.replays[alike] >= maxReplays || d.w.exhausted() {
+		return false
+	}
+	d.w.played[exact] = true
+	d.w.replays[alike]++
+	return true
 }
 
 // A Schedule is a run of a duel.

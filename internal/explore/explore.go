@@ -31,7 +31,7 @@ type Note struct {
 // its variables. A World is valid only during the call.
 // Only the types that want accepts are explored; nil stands for the variables.
 func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)) []Note {
-	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}}
+	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}, replays: map[uint64]int{}}
 	for _, t := range pkg.Types {
 		x.types[t.Name] = t
 	}
@@ -47,12 +47,13 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 }
 
 type explorer struct {
-	pkg   *model.Package
-	visit func(*World)
-	types map[string]*model.Type
-	tried map[interp.Turn]int // how often a route has begun with each turn
-	notes []Note
-	noted map[Note]bool
+	pkg     *model.Package
+	visit   func(*World)
+	types   map[string]*model.Type
+	tried   map[interp.Turn]int // how often a route has begun with each turn
+	replays map[uint64]int
+	notes   []Note
+	noted   map[Note]bool
 }
 
 func (x *explorer) note(f *model.Func, text string) {

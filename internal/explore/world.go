@@ -14,13 +14,13 @@ type World struct {
 	Trials []*Trial
 
 	*family
-	mark    interp.Mark
-	inputs  *interp.Inputs
-	depth   int
-	ops     []*Op
-	objects []object
-	changed map[uint64]bool // the cells that the last set-up changed
-	touches map[uint64][]Touch
+	mark            interp.Mark
+	inputs          *interp.Inputs
+	depth           int
+	ops             []*Op
+	objects         []object
+	changed         map[uint64]bool // the cells that the last set-up changed
+	touches, writes map[uint64][]Touch
 }
 
 // An object is one whose methods are among the operations.
@@ -181,8 +181,23 @@ type Touch struct {
 // Touches returns, for each trial, its first event at each site that concerns c.
 func (w *World) Touches(c *interp.Cell) []Touch { return w.touches[c.ID] }
 
+// Writes returns the touches that change c, the most direct first.
+func (w *World) Writes(c *interp.Cell) []Touch {
+	list, ok := w.writes[c.ID]
+	if !ok {
+		for _, t := range w.touches[c.ID] {
+			if e := t.Event; e.Kind.Changes() && e.Kind != interp.Receive && !e.Is(interp.Same) && !t.Misuse {
+				list = append(list, t)
+			}
+		}
+		slices.SortStableFunc(list, func(a, b Touch) int { return a.Event.Site.Depth() - b.Event.Site.Depth() })
+		w.writes[c.ID] = list
+	}
+	return list
+}
+
 func (w *World) index() {
-	w.touches = map[uint64][]Touch{}
+	w.touches, w.writes = map[uint64][]Touch{}, map[uint64][]Touch{}
 	for _, t := range w.Trials {
 		for i := range t.Events {
 			e := &t.Events[i]

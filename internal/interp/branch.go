@@ -29,7 +29,8 @@ func (m *Machine) branch(f *frame, in *model.Instr, cond Value) {
 		truth = m.decide(cond, !in.Flags.Has(model.LikelyNot), [2]int32{then.Gain, other.Gain})
 	}
 	if m.trace.owns(cond.from) {
-		m.emit(Branch, nil, cond.from).Arm = arm(truth)
+		e := m.emit(Branch, nil, cond.from)
+		e.Arm, e.Value = arm(truth), cond
 		if a, ok := m.scripted(); !ok || a == arm(truth) {
 			cond.from &^= foreignBit // the rival changed nothing here
 		}

@@ -143,10 +143,10 @@ type Activation struct {
 	level  int32 // the number of its callers
 }
 
-// Apart returns how many declared functions lie between the innermost
-// activation that leads to both of two sites of a run, and each of them.
-// Small helpers, such as a counter's methods, do not count.
-func Apart(a, b Site) (belowA, belowB int) {
+// Meet returns the innermost activation that leads to both of two sites of a
+// run, if any, and how many declared functions lie between it and each. Small
+// helpers, such as a counter's methods, do not count.
+func Meet(a, b Site) (in *Activation, belowA, belowB int) {
 	x, y := a.In, b.In
 	for x != y {
 		if y == nil || x != nil && x.level >= y.level {
@@ -155,7 +155,7 @@ func Apart(a, b Site) (belowA, belowB int) {
 			belowB, y = belowB+y.substance(), y.Caller.In
 		}
 	}
-	return belowA, belowB
+	return x, belowA, belowB
 }
 
 func (a *Activation) substance() int {
@@ -171,6 +171,14 @@ func (s Site) Hash() uint64 {
 		return s.Instr.ID
 	}
 	return model.Mix(s.In.hash, s.Instr.ID)
+}
+
+// Depth returns the number of calls between an operation and the site.
+func (s Site) Depth() int {
+	if s.In == nil {
+		return 0
+	}
+	return int(s.In.level)
 }
 
 // Held is a list of the locks that a goroutine holds, the latest first.

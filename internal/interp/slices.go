@@ -59,7 +59,7 @@ func (m *Machine) indexAddr(v, index Value) Value {
 	case v.kind == slice && v.n > 0:
 		i = int64(v.sym) + min(i, v.n-1)
 	case v.kind == slice:
-		m.panic(NilUse, nil, v.from)
+		m.panic(Explicit, nil, v.from)
 		return Value{}
 	default:
 		if c = m.use(v); c == nil {

@@ -189,6 +189,11 @@ func (b *body) call(op model.Op, call *ssa.CallCommon) model.Instr {
 	if results := call.Signature().Results(); results.Len() == 1 && len(call.Args) == 0 && shapeOf(results.At(0).Type()) == model.Time {
 		in.Flags |= model.Clock
 	}
+	for result := range call.Signature().Results().Variables() {
+		if shape := shapeOf(result.Type()); shape != model.Error && shape != model.Bool {
+			in.Flags |= model.Yields
+		}
+	}
 	if op == model.Call && formats(call) {
 		in.Op = model.Unknown
 		return in
@@ -209,11 +214,11 @@ func (b *body) call(op model.Op, call *ssa.CallCommon) model.Instr {
 			in.Flags |= model.Clock
 		}
 	case call.IsInvoke():
-		in.Flags |= model.Invoke | hasDeadlines(call.Value.Type())
+		in.Flags |= model.Invoke | connFlag(call.Value.Type())
 		in.Func, in.Type = b.interfaceMethod(obj), b.typeOf(call.Value.Type())
 	case static:
 		if in.Func = b.function(fn); fn.Signature.Recv() != nil && fn.Pkg != b.ssa {
-			in.Flags |= hasDeadlines(fn.Signature.Recv().Type())
+			in.Flags |= connFlag(fn.Signature.Recv().Type())
 		}
 	}
 	return in
@@ -233,9 +238,11 @@ func (b *body) interfaceMethod(obj *types.Func) *model.Func {
 	return b.foreign(obj.Origin())
 }
 
-func hasDeadlines(t types.Type) model.InstrFlags {
-	if obj, _, _ := types.LookupFieldOrMethod(t, true, nil, "SetWriteDeadline"); obj != nil {
-		return model.Conn
+func connFlag(t types.Type) model.InstrFlags {
+	for _, name := range []string{"SetWriteDeadline", "Accept"} {
+		if obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name); obj != nil {
+			return model.Conn
+		}
 	}
 	return 0
 }

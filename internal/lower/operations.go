@@ -17,10 +17,10 @@ import (
 func (l *lowering) listOperations() {
 	queued := len(l.bodies)
 	used, invoked := l.references()
-	exposed := l.exposedTypes()
+	exposed, synchronising := l.exposedTypes(), l.synchronisingTypes()
 	for _, named := range l.namedTypes() {
 		t := l.typeOf(types.NewPointer(named))
-		t.Concurrent = isConcurrent(named, 0)
+		t.Concurrent = isConcurrent(named, 0) || synchronising[t.Name]
 		found := false
 		for i, m := range t.Methods {
 			unused := !used[m.Func] && !invoked[m.Name] && len(m.Path) == 0
@@ -28,7 +28,7 @@ func (l *lowering) listOperations() {
 				t.Methods[i].Entry, found = model.Public, true
 			}
 		}
-		if found {
+		if found && (t.Concurrent || l.holdsAny(named, synchronising)) {
 			l.out.Types = append(l.out.Types, t)
 		}
 	}
@@ -121,18 +121,65 @@ func (l *lowering) exposedTypes() map[string]bool {
 	return exposed
 }
 
-// isConcurrent reports whether t holds a lock, an atomic or a channel.
-func isConcurrent(t types.Type, depth int) bool {
-	if named := namedIn(t); named != nil && isPrimitive(named.Obj().Pkg()) {
-		return strings.HasPrefix(named.Obj().Pkg().Path(), "sync") && named.Obj().Name() != "Pool"
+// isConcurrent reports whether t holds a lock, an atomic, a channel or a
+// context, or something that wraps one. It follows so many pointers.
+func isConcurrent(t types.Type, pointers int) bool {
+	named := namedIn(t)
+	if named != nil && isPrimitive(named.Obj().Pkg()) {
+		return named.Obj().Pkg().Path() != "container/list" && named.Obj().Name() != "Pool"
+	}
+	if isPointer(t) {
+		return pointers > 0 && isConcurrent(deref(t), pointers-1)
 	}
 	switch t := t.Underlying().(type) {
 	case *types.Chan:
 		return true
 	case *types.Struct:
-		return depth < 3 && slices.ContainsFunc(slices.Collect(t.Fields()), func(v *types.Var) bool {
-			return isConcurrent(v.Type(), depth+1)
-		})
+		for field := range t.Fields() {
+			if isConcurrent(field.Type(), pointers) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// synchronisingTypes returns the types with a field that is used atomically,
+// or with a method that takes a lock through an interface or starts a goroutine.
+func (l *lowering) synchronisingTypes() map[string]bool {
+	found := map[string]bool{}
+	for _, f := range l.fields {
+		found[f.Owner] = found[f.Owner] || f.Usage.Has(model.Atomic)
+	}
+	for _, fn := range l.declared {
+		f := l.funcs[fn]
+		for in := range f.Instrs {
+			if in.Op == model.Go || in.Func != nil && strings.HasPrefix(in.Func.Name, "sync.Locker.") {
+				found[f.Recv] = true
+			}
+		}
+	}
+	return found
+}
+
+// holdsAny reports whether a field of named leads to one of the given types, to
+// an interface that stands for a concurrent type, or to a table of such.
+func (l *lowering) holdsAny(named *types.Named, names map[string]bool) bool {
+	fields, ok := named.Underlying().(*types.Struct)
+	for i := 0; ok && i < fields.NumFields(); i++ {
+		t := fields.Field(i).Type()
+		if table, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+			t = table.Elem()
+		}
+		held := l.types[typeKey{typeName(deref(t)), isPointer(t) || !types.IsInterface(t)}]
+		if held != nil && held.Sole != nil {
+			held = held.Sole
+		}
+		if names[typeName(deref(t))] || isConcurrent(t, 1) || held != nil && !held.Interface && slices.ContainsFunc(held.Methods, func(m model.Method) bool {
+			return m.Func.Effects.Has(syncs) && m.Func.Weight < 100
+		}) {
+			return true
+		}
 	}
 	return false
 }

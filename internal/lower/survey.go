@@ -75,6 +75,9 @@ func addressUsage(instr ssa.Instruction, addr ssa.Value, shape model.Shape, fres
 	case ssa.CallInstruction:
 		if obj := calleeObject(instr.Common()); obj != nil && isPrimitive(obj.Pkg()) && len(instr.Common().Args) > 0 &&
 			instr.Common().Args[0] == addr {
+			if obj.Pkg().Path() == "sync/atomic" {
+				return model.Atomic | primitiveUsage(instr, obj.Name(), shape, fresh)
+			}
 			return primitiveUsage(instr, obj.Name(), shape, fresh)
 		}
 	}
@@ -82,6 +85,13 @@ func addressUsage(instr ssa.Instruction, addr ssa.Value, shape model.Shape, fres
 }
 
 func storeUsage(v ssa.Value, fresh bool) model.Usage {
+	if k, ok := v.(*ssa.Const); ok && shapeOf(k.Type()) == model.Int && number(k.Value) > 0 {
+		return model.Seeded | changeUsage(v, fresh)
+	}
+	return changeUsage(v, fresh)
+}
+
+func changeUsage(v ssa.Value, fresh bool) model.Usage {
 	if fresh {
 		switch v := v.(type) {
 		case *ssa.MakeChan, *ssa.MakeMap, *ssa.MakeSlice:
@@ -91,7 +101,7 @@ func storeUsage(v ssa.Value, fresh bool) model.Usage {
 				return model.Initialised
 			}
 		case *ssa.Call:
-			if shapeOf(v.Type()) == model.Time && len(v.Call.Args) == 0 {
+			if obj := calleeObject(v.Common()); obj != nil && obj.FullName() == "time.Now" {
 				return model.Initialised
 			}
 		}

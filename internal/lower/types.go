@@ -133,7 +133,7 @@ func (l *lowering) field(t types.Type, index int) *model.Field {
 		owner = typeName(named)
 	}
 	f := l.variable(v, owner, index)
-	if isConcurrent(fields, 1) {
+	if isConcurrent(fields, 0) {
 		f.Usage |= model.Beside
 	}
 	if f.Shape == model.Cancel {

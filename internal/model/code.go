@@ -169,7 +169,8 @@ const (
 	LikelyNot                        // an If that is taken to be false when nothing is known
 	Settled                          // an If whose likely arm follows from its condition's type
 	Open                             // a Slice without an upper bound
-	Conn                             // a call on something with deadlines, such as a net.Conn
+	Conn                             // a call on a connection or a listener
+	Yields                           // a call that returns more than an error or a boolean
 )
 
 // Has reports whether f includes any of the given flags.

@@ -45,7 +45,7 @@ type table[T comparable] struct {
 }
 
 type integer interface {
-	~int | ~int32 | ~int64 | ~uint8 | ~uint16
+	~int | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32
 }
 
 func number[T integer](c *codec, p *T) {

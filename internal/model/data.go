@@ -96,7 +96,7 @@ const (
 )
 
 // Usage says what the declaring package does with a field, anywhere.
-type Usage uint16
+type Usage uint32
 
 const (
 	Surveyed    Usage = 1 << iota // all uses are in sight, so a missing bit means "never"
@@ -110,6 +110,8 @@ const (
 	Compared // with a constant, or tested
 	Sent     // on the channel
 	Closed
+	Atomic // its address is passed to sync/atomic
+	Seeded // it is set to a positive number
 	Beside // it lies beside a lock, an atomic or a channel
 )
 

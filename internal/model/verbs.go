@@ -11,7 +11,7 @@ var (
 	teardownVerbs = set("abort cancel cleanup close delete deregister destroy detach disconnect dispose drop " +
 		"evict finalize free halt hangup kill purge quit release remove shut shutdown stop tear teardown " +
 		"terminate unload unmap unmount unregister unsubscribe")
-	queryWords = set("can get has is must needs new on set should wait was will with")
+	queryWords = set("add can get has is must needs new on register set should wait was will with")
 	startVerbs = set("begin connect init initialize listen loop open run serve setup start")
 	inputVerbs = set("accept consume decode fetch listen next poll read receive recv run scan serve wait watch")
 )

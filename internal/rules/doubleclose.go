@@ -59,7 +59,9 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 	if act := crash(s.schedule, interp.ClosedClose, interp.NilUse); act != nil && slices.Contains(s.guarded, act) {
 		alone := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && closes(e) })
 		if earlier, _ := culprit(s.schedule, act); earlier != nil && alone != nil {
-			if act.Cause == interp.NilUse {
+			if act.Cause == interp.NilUse && !synchronised(s.read) {
+				return nil, nil, "", "" // a plain data race
+			} else if act.Cause == interp.NilUse {
 				return act, earlier, "panics: it is nil by now", ""
 			}
 			return act, earlier, "panics: the channel is already closed", ""
@@ -69,7 +71,7 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 		earlier := first(s.Events[s.Begins:max(s.Begins, act.Index)], func(e *event) bool { return s.ByRival(e) && act.Cell != nil && repeats(e, act) })
 		switch {
 		case earlier == nil:
-		case act.Kind == interp.Decrement && s.write != nil && s.write.Kind == interp.Set && pick(s.guarded, func(e *event) bool { return e.Kind == interp.Set && e.On(s.read.Cell) }) != nil:
+		case act.Kind == interp.Decrement && s.write != nil && s.write.Kind == interp.Set && s.write.Value.IsConstant() && s.write.Is(interp.FromZero) && pick(s.guarded, func(e *event) bool { return e.Kind == interp.Set && e.On(s.read.Cell) }) != nil:
 			return act, earlier, "gives the count back a second time", ""
 		case act.Kind == interp.Call && closes(act) && earlier.Digest == act.Digest:
 			return act, earlier, "tears down a second time", "that " + g.files.Act(source.Written(act.Site).Instr.Pos) + " must not be called twice"

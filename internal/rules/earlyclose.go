@@ -14,18 +14,18 @@ import (
 // that still uses it. The user is the subject, paused before the use.
 func (f *finder) earlyCloses() {
 	for _, closer := range f.Trials {
-		if !closer.Op.Func.Effects.Has(model.Waits) {
+		if !mayJoin(closer) {
 			continue
 		}
 		for i := range closer.Events {
 			teardown := &closer.Events[i]
-			if teardown.Cell == nil || teardown.G.Role != interp.Subject || teardown.Is(interp.Cancels) ||
+			if teardown.Cell == nil || teardown.G.Role != interp.Subject || teardown.Site.Instr.Flags.Has(model.Conn) || teardown.Is(interp.Cancels) ||
 				!closes(teardown) && !clears(teardown) || !waitsAfter(closer, teardown) || f.isSignal(teardown) {
 				continue
 			}
 			for _, user := range f.partners(teardown.Cell, closer, func(e *event) bool { return needs(e, teardown) }) {
 				for _, pause := range append(pauses(user.Trace, user.Event), before(user.Trace, user.Event, nil)) {
-					if d := f.Duel(user.Trial, closer); d != nil && pause != nil && d.Once(pause, EarlyClose) {
+					if d := f.Duel(user.Trial, closer); d != nil && pause != nil && d.Once(pause, model.Mix(teardown.Site.Instr.ID, user.Event.Site.Instr.ID)) {
 						f.add(f.earlyClose(d, pause, user.Event))
 					}
 				}

@@ -82,7 +82,7 @@ func calleeName(e *event) string {
 // closes reports whether e closes a channel, cancels, or calls something
 // unknown that is named like a teardown.
 func closes(e *event) bool {
-	return e.Kind == interp.Close || e.Kind == interp.Call && model.IsTeardown(calleeName(e))
+	return e.Kind == interp.Close || e.Kind == interp.Call && !e.Site.Instr.Flags.Has(model.Yields) && model.IsTeardown(calleeName(e))
 }
 
 // clears reports whether e sets a field that refers to something to nil.
@@ -157,8 +157,8 @@ func backsOut(s *schedule, act *event) bool {
 			continue
 		}
 		if first(rest, func(u *event) bool {
-			disposes := closes(u) && act.Kind != interp.Increment && on.In(u.Guard)
-			return s.BySubject(u) && (disposes || undoes(u, act) && (!worked || on.In(u.Guard)))
+			disposed := closes(u) && act.Kind != interp.Increment && on.In(u.Guard)
+			return s.BySubject(u) && (disposed || undoes(u, act) && (!worked || on.In(u.Guard)))
 		}) != nil {
 			return true
 		}
@@ -173,10 +173,34 @@ func awaited(s *schedule, e *event) *event {
 		if w.Kind != interp.Wait || w.G.Role != interp.Rival || w.Since > e.Index {
 			return false
 		}
-		// A poll waits for the subject if it next reads what the subject wrote.
-		next := first(s.Events[w.Index+1:], func(r *event) bool { return r.G == w.G && r.Kind == interp.Read })
-		return !w.Is(interp.Forced) || next != nil && next.Is(interp.Foreign)
+		if !w.Is(interp.Forced) {
+			return first(s.Events[e.Index:w.Index], func(end *event) bool { return end.G.Role != interp.Rival && end.On(w.Cell) }) != nil
+		}
+		// A poll waits for the subject if it looks again, and sees what the subject wrote.
+		next := first(s.Events[w.Index+1:], func(r *event) bool { return r.G == w.G && r.Kind == interp.Read && r.Is(interp.Foreign) })
+		return next != nil && last(s.Events[:w.Index], func(r *event) bool { return r.G == w.G && r.Site.Hash() == next.Site.Hash() }) != nil
 	})
+}
+
+// over reports whether the rival's operation has returned by the time of e.
+func over(s *schedule, e *event) bool {
+	return s.Rival.State == interp.Done && !s.Rival.Crashed && first(s.Events[e.Index:], func(r *event) bool { return r.G == s.Rival }) == nil
+}
+
+// disposes reports whether e ends, answers or joins something.
+func disposes(e *event) bool {
+	return closes(e) || e.Kind == interp.Send || e.Kind == interp.Wait || e.Kind == interp.Call && e.Callee == nil || inside(e.Site, interp.Site{}, model.IsTeardown) && e.Kind != interp.Return
+}
+
+// inside reports whether site lies in a call with such a name, below top. The
+// operation itself does not count.
+func inside(site, top interp.Site, named func(string) bool) bool {
+	for ; site.In != nil && site != top && site.In.Caller.In != nil; site = site.In.Caller {
+		if named(site.In.Func.Base) {
+			return true
+		}
+	}
+	return false
 }
 
 // missed returns a step that one party takes, on account of what it read from

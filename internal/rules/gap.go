@@ -6,6 +6,7 @@ import (
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
 )
 
 const (
@@ -64,9 +65,15 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			if imagined && !yield(&gap{finder: f, Duel: f.Imagine(t, read), read: read, guarded: guarded}) {
 				return
 			}
+			var steps uint64
+			for _, e := range guarded {
+				if e.Kind != interp.Read && e.Kind != interp.Branch {
+					steps += e.Site.Instr.ID
+				}
+			}
 			for _, rival := range rivals {
 				d := f.Duel(t, rival.Trial)
-				if d == nil || !d.Once(read, "gap") {
+				if d == nil || !d.Once(read, model.Mix(steps, rival.Event.Site.Instr.ID)) {
 					continue
 				}
 				// A scan that evicts is made stale by a refresh, as well as by a new entry.
@@ -90,10 +97,14 @@ func maybeShared(read *event) bool {
 	return synchronised(read) || read.Cell.Field != nil && read.Cell.Field.Usage.Has(model.Beside)
 }
 
-// near reports whether a reader would see the check as being about the step.
-func near(read, step *event) bool {
-	check, act := interp.Apart(read.Site, step.Site)
-	return check <= maxCalls && act <= maxCalls
+// near reports whether a reader of this package would see the check as being
+// about the step.
+func near(read, step *event) bool { return within(maxCalls, read, step) }
+
+func within(calls int, read, step *event) bool {
+	in, check, act := interp.Meet(read.Site, step.Site)
+	return in != nil && check <= maxCalls && act <= calls &&
+		(in.Func.Source != nil || source.Local(read.Site) != source.Local(step.Site))
 }
 
 // exposed reports whether write could come between read and a later step, and
@@ -118,13 +129,12 @@ func (g *gap) suspects(match func(*event) bool) bool {
 }
 
 // rivals returns trials that change what was read. It prefers the subject's
-// own operation, then one trial for each place where that is done.
+// own operation, and the most direct trial for each place where that is done.
 func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
 	var first, rest []explore.Touch
-	for _, touch := range f.Touches(read.Cell) {
+	for _, touch := range f.Writes(read.Cell) {
 		e := touch.Event
-		if !e.Kind.Changes() || e.Kind == interp.Receive || e.Is(interp.Same) || touch.Misuse ||
-			e.Kind == interp.Send && !read.Is(interp.Whole) {
+		if e.Kind == interp.Send && !read.Is(interp.Whole) {
 			continue
 		}
 		sameTrial := func(other explore.Touch) bool { return other.Trial == touch.Trial && other.Event.Kind == e.Kind }
@@ -147,6 +157,10 @@ func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
 func unwritten(read *event) bool {
 	c := read.Cell
 	if c.Field == nil || !c.Field.Usage.Never(model.Raised|model.Configured) || !synchronised(read) {
+		return false
+	}
+	// A lock that a distant caller holds says nothing about this field.
+	if !read.Is(interp.Atomic) && (read.Held.Since < 0 || owner(read.Held.Lock) != owner(c) && c.Field.Index < 0) {
 		return false
 	}
 	switch c.Field.Shape {

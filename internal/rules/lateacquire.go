@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,16 +26,17 @@ func lateAcquire(g *gap) *Race {
 	for _, act := range s.late() {
 		if act.Kind == interp.Panic && act.Cause == interp.NilMap && !act.Is(interp.Recovered) {
 			if cause, _ := culprit(s.schedule, act); cause != nil && prevents(g.rivalFirst(), act) {
-				return g.lateAcquireRace(s, act, harm{cause, "has set the map to nil", "panics: the map is nil", ""})
+				return g.lateAcquireRace(s, act, harm{cause, "has set the map to nil", "panics: the map is nil"})
 			}
 		}
 		if act.Cell == nil || s.Fresh(act.Cell) || !g.mayAcquire(act) || s.Misuse || seenAfter(s.schedule, act) || !prevents(g.rivalFirst(), act) {
 			continue
 		}
-		h := g.harmOfCount(s, act)
-		if act.Kind != interp.Increment {
-			h = g.harmOfEntry(s, act)
+		harmOf := g.harmOfEntry
+		if act.Kind == interp.Increment {
+			harmOf = g.harmOfCount
 		}
+		h := harmOf(s, act)
 		if h.when == "" {
 			continue
 		}
@@ -55,39 +55,44 @@ func lateAcquire(g *gap) *Race {
 	return nil
 }
 
+// maxStubWeight bounds a closer that does little more than shut its gate.
+const maxStubWeight = 60
+
 // A harm is what goes wrong when the act comes late. It is zero if nothing does.
 type harm struct {
 	witness *event // the rival's step that the act should have come before
 	when    string // "Close has ..."
 	note    string
-	guess   string
 }
 
 // shutsGate reports whether the rival's write could turn the subject away.
 func (g *gap) shutsGate() bool {
 	w := g.write
-	if w == nil {
+	switch {
+	case w == nil:
 		kind := shape(g.read.Cell)
 		return (kind == model.Bool || kind == model.Int || kind == model.Chan) && usage(g.read.Cell).Never(model.Lowered)
-	}
-	if w.Kind == interp.Set {
-		return w.Value.IsConstant() && shape(w.Cell) != model.Setting || holdsResource(w.Cell) || shape(w.Cell) == model.Error || shape(w.Cell) == model.Int && w.Is(interp.Atomic)
+	case w.Kind == interp.Set && w.Value.IsConstant():
+		return shape(w.Cell) != model.Setting || g.checked()
+	case w.Kind == interp.Set:
+		return holdsResource(w.Cell) || shape(w.Cell) == model.Error || shape(w.Cell) == model.Map
 	}
 	return w.Kind == interp.Close || w.Kind == interp.Remove || w.Kind == interp.Decrement ||
 		w.Kind == interp.Insert && !w.Is(interp.FromZero) || w.Kind == interp.Increment && w.Is(interp.FromZero)
 }
 
-// mayAcquire reports whether e counts, or registers where the rival looks.
+// mayAcquire reports whether e counts or registers, where the rival looks or
+// after it has shut the gate for good.
 func (g *gap) mayAcquire(e *event) bool {
 	switch {
-	case e.Kind == interp.Increment:
-		return true
-	case !registers(e) && e.Kind != interp.Send:
+	case e.Kind != interp.Increment && !registers(e) && e.Kind != interp.Send:
 		return false
 	case g.Rival == nil || usage(e.Cell).Never(model.Read):
-		return e.Kind == interp.Insert
+		return (e.Kind == interp.Increment || e.Kind == interp.Insert) && g.isLatch()
+	case g.Rival.Touches(e.Cell) || !e.Cell.IsPart() && g.Rival.Touches(e.Cell.Parent):
+		return e.Kind == interp.Increment || !g.Subject.Op.Same(g.Rival.Op)
 	}
-	return slices.ContainsFunc(g.Touches(e.Cell), g.byRival) || !e.Cell.IsPart() && e.Cell.Parent != nil && slices.ContainsFunc(g.Touches(e.Cell.Parent), g.byRival)
+	return e.Kind == interp.Increment && (g.isLatch() || g.Rival.Op.Func.Effects.Has(model.Waits|model.TearsDown))
 }
 
 func (g *gap) byRival(t explore.Touch) bool { return t.Trial == g.Rival }
@@ -98,67 +103,83 @@ func seenAfter(s *schedule, act *event) bool {
 }
 
 func (g *gap) harmOfCount(s *stale, act *event) harm {
-	if act.Kind != interp.Increment {
-		return harm{}
-	}
 	earlier := s.Events[s.Begins:act.Index]
 	if act.Is(interp.Group) {
 		if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) {
-			return harm{wait, "has finished waiting", "the wait is already over", ""}
+			return harm{wait, "has finished waiting", "the wait is already over"}
 		}
-		if !act.Is(interp.FromZero) || !g.isLatch(s) {
-			return harm{}
+		if act.Is(interp.FromZero) && g.isLatch() && over(s.schedule, act) {
+			return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
 		}
-		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over", ""}
+		return harm{}
 	}
-	for i := range earlier {
-		look := &earlier[i]
-		if look.Kind != interp.Read || !look.On(act.Cell) || !s.ByRival(look) || usage(act.Cell).Never(model.Compared|model.Lowered) {
+	for look := range each(earlier, func(e *event) bool { return e.Kind == interp.Read && e.On(act.Cell) && s.ByRival(e) }) {
+		decided := dependents(s.Trace, look)
+		if !testsForNone(s.Trace, look, decided) || s.write.Kind == interp.Increment && s.write.On(look.Cell) {
 			continue
 		}
-		on, decided := s.On(look), dependents(s.Trace, look)
-		tested := pick(decided, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }) != nil
-		if teardown := pick(decided, func(e *event) bool { return closes(e) || clears(e) || e.Kind == interp.Remove }); tested && teardown != nil && g.isLastOut(s, look) {
-			return harm{teardown, "has seen nobody and torn down", "already torn down", ""}
-		} else if tested && act.Is(interp.FromZero) && !act.On(s.read.Cell) && s.write.Kind != interp.Decrement && s.write.Kind != interp.Increment {
-			return harm{look, "has seen nobody", "nobody waits for it", ""}
+		teardown := pick(decided, func(e *event) bool { return (closes(e) || clears(e) || e.Kind == interp.Remove) && near(look, e) })
+		if teardown != nil && s.On(s.read).In(act.Guard) || teardown != nil && !clears(s.write) {
+			return harm{teardown, "has seen nobody and torn down", "already torn down"}
+		}
+		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && g.isLatch() {
+			return harm{look, "has seen nobody", "nobody waits for it"}
 		}
 	}
-	if g.isLatch(s) && g.isHolding(act, s.read) {
-		return harm{nil, "has shut the gate", "counted in after the close", ""}
+	if g.isLatch() && over(s.schedule, act) && g.isHolding(act, s) {
+		return harm{nil, "has shut the gate", "counted in after the close"}
 	}
 	return harm{}
 }
 
-// isLastOut reports whether the rival's look at the count found it at rest.
-func (g *gap) isLastOut(s *stale, look *event) bool {
-	return s.write.Kind != interp.Increment || !s.write.On(look.Cell)
+// testsForNone reports whether a count that was read is compared with a
+// constant, rather than with a limit.
+func testsForNone(t *interp.Trace, read *event, decided []*event) bool {
+	on := t.On(read)
+	test := pick(decided, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
+	return test != nil && !test.Value.Involves(read.Value) && !usage(read.Cell).Never(model.Compared|model.Lowered)
 }
 
 // isLatch reports whether the rival's write closes a gate for good.
-func (g *gap) isLatch(s *stale) bool {
-	w := s.write
-	if g.write == nil || w.Kind == interp.Close {
+func (g *gap) isLatch() bool {
+	w := g.write
+	if w == nil {
 		return true
 	}
-	if w.Kind != interp.Set || !w.Value.IsConstant() {
+	if g.Subject.Op.Same(g.Rival.Op) || w.Kind != interp.Close && (w.Kind != interp.Set || !w.Value.IsConstant() && shape(w.Cell) != model.Error) {
 		return false
 	}
-	return !slices.ContainsFunc(g.Touches(w.Cell), func(t explore.Touch) bool {
-		e := t.Event
-		return e.Kind.Changes() && !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && e.Value.IsZero() != w.Value.IsZero()
+	return w.Kind == interp.Close || model.IsTeardown(g.Rival.Op.Func.Base) || !slices.ContainsFunc(g.Writes(w.Cell), func(t explore.Touch) bool {
+		return !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && t.Event.Value.IsZero() != w.Value.IsZero()
 	})
 }
 
-// isHolding reports whether a count says who holds something, rather than
-// being a statistic: it is given back, or nobody reads it yet.
-func (g *gap) isHolding(act, gate *event) bool {
+// isHolding reports whether a count that the closer does not look at says who
+// holds something, rather than being a statistic: someone else waits for it or
+// tears down on it, or the code that will is not written yet.
+func (g *gap) isHolding(act *event, s *stale) bool {
 	use := usage(act.Cell)
 	if use.Never(model.Read) {
 		return true
 	}
-	givenBack := use.Has(model.Decremented) || slices.ContainsFunc(g.Touches(act.Cell), func(t explore.Touch) bool { return t.Event.Kind == interp.Decrement })
-	return givenBack && (use.Has(model.Compared) || owner(act.Cell) == owner(gate.Cell))
+	if !use.Has(model.Decremented) && !slices.ContainsFunc(g.Writes(act.Cell), func(t explore.Touch) bool { return t.Event.Kind == interp.Decrement }) {
+		return false
+	}
+	tested := false
+	drained := slices.ContainsFunc(g.Touches(act.Cell), func(t explore.Touch) bool {
+		if t.Event.Kind != interp.Read || t.Op.Same(g.Subject.Op) {
+			return false
+		}
+		decided := dependents(t.Trace, t.Event)
+		if !testsForNone(t.Trace, t.Event, decided) {
+			return false
+		}
+		tested = true
+		return t.Event.Site.In.Func.Effects.Has(model.Waits) && t.Event.Site.Depth() == 0 || pick(decided, func(e *event) bool {
+			return (closes(e) || e.Kind == interp.Signal) && within(1, t.Event, e)
+		}) != nil
+	})
+	return drained || !tested && owner(act.Cell) == owner(s.read.Cell) && (g.Rival == nil || g.Rival.Op.Func.Weight < maxStubWeight)
 }
 
 // owner returns the object that c is a part of or, failing that, hangs from.
@@ -174,22 +195,22 @@ func owner(c *interp.Cell) *interp.Cell {
 
 func (g *gap) harmOfEntry(s *stale, act *event) harm {
 	if g.Rival == nil || usage(act.Cell).Never(model.Read) {
-		if !g.isLatch(s) {
+		if !over(s.schedule, act) {
 			return harm{}
 		}
-		return harm{nil, "has shut the gate", "registered after the close", ""}
+		return harm{nil, "has shut the gate", "registered after the close"}
 	}
-	if act.On(s.read.Cell) && registers(s.write) {
+	if act.On(s.read.Cell) && registers(s.write) || !s.On(s.read).In(act.Guard) {
 		return harm{} // both fill one slot: a race, but not with a closer
 	}
 	earlier := s.Events[s.Begins:act.Index]
 	sweep := last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) })
 	inTime := g.Interleave(act, nil)
 	if act.Kind == interp.Send {
-		if sweep == nil || !drains(inTime, act) || first(s.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Receive && e.On(act.Cell) }) != nil {
+		if sweep == nil || !g.isLatch() || !drains(inTime, act) || first(s.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Receive && e.On(act.Cell) }) != nil {
 			return harm{}
 		}
-		return harm{sweep, "has drained the channel", "nobody will receive it", ""}
+		return harm{sweep, "has drained the channel", "nobody will receive it"}
 	}
 	if inTime == nil {
 		return harm{}
@@ -200,13 +221,14 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		swept = solo.Cell
 		sweep = last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(swept) })
 	}
-	if e := missed(inTime, s.schedule, swept, (*schedule).ByRival); sweep != nil && e != nil && (act.Kind == interp.Insert || closes(e) || e.Kind == interp.Wait) {
-		return harm{sweep, "has swept it", "nothing will collect it", ""}
+	if e := missed(inTime, s.schedule, swept, (*schedule).ByRival); sweep != nil && e != nil &&
+		(act.Kind == interp.Insert && disposes(e) || g.isLatch() && (closes(e) || e.Kind == interp.Wait)) {
+		return harm{sweep, "has swept it", "nothing will collect it"}
 	}
 	if wipe := last(earlier, func(e *event) bool {
-		return s.ByRival(e) && (e.On(swept) || e.On(swept.Parent) && !swept.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set)
-	}); wipe != nil && act.Kind == interp.Insert && g.isLatch(s) {
-		return harm{wipe, "has emptied it", "it stays there", ""}
+		return s.ByRival(e) && (e.On(swept) || e.On(swept.Parent) && !swept.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set) && e.G == s.write.G && near(s.write, e)
+	}); wipe != nil && act.Kind == interp.Insert && g.isLatch() {
+		return harm{wipe, "has emptied it", "it stays there"}
 	}
 	return harm{}
 }
@@ -279,7 +301,7 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 		Check: LateAcquire, At: at, Steps: st.steps(), Read: s.read.Site, Act: act.Site, Write: s.write.Site,
 		Message: fmt.Sprintf("%s can run after %s %s: %s", st.act(at), rivalName(s.schedule, closer), h.when, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("hold one lock over the check of %s and %s, and take it to change %[1]s", st.name(s.read), st.act(at)),
-		Guess:   cmp.Or(h.guess, g.sharing(s)),
+		Guess:   g.sharing(s),
 	}
 	if unlock := st.unlock(s.read, act); unlock != nil {
 		r.Help = fmt.Sprintf("move %s into the critical section of %s that checks %s", st.act(at), st.name(unlock), st.name(s.read))

@@ -13,7 +13,7 @@ import (
 // lateUse: the subject sees "open", the rival closes or nils, and the subject
 // sends on, dereferences or uses what is gone.
 func lateUse(g *gap) *Race {
-	if g.Rival == nil || !g.checked() {
+	if g.Rival == nil || g.read.Is(interp.Whole) || !g.checked() {
 		return nil
 	}
 	if r := g.unguardedSend(); r != nil {

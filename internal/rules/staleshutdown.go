@@ -13,7 +13,7 @@ import (
 // staleShutdown: the subject sees "idle", the rival acquires or refreshes, and
 // the subject tears down all the same.
 func staleShutdown(g *gap) *Race {
-	if g.Subject.Fails() || !g.acquires() || !g.suspects(g.mayTearDown) || !g.checked() {
+	if g.Subject.Fails() || !g.suspects(g.mayTearDown) || !g.checked() || !g.acquires() {
 		return nil
 	}
 	s := g.interleaved()
@@ -30,7 +30,7 @@ func staleShutdown(g *gap) *Race {
 		return nil
 	}
 	act := pick(s.late(), func(e *event) bool { return s.On(s.read).In(e.Guard) && g.tearsDown(s, e) })
-	if act == nil || detached(s, act) || s.gaveBackBefore(act) {
+	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || g.ownsReference(s) {
 		return nil
 	}
 	control := g.rivalFirst()
@@ -70,45 +70,82 @@ func staleShutdown(g *gap) *Race {
 	return r
 }
 
-// acquires reports whether the rival's write makes an idle thing busy or fresh.
+// acquires reports whether the subject saw something idle, and the rival's
+// write makes it busy or fresh.
 func (g *gap) acquires() bool {
-	w := g.write
-	if w == nil {
-		return shape(g.read.Cell) != model.Chan && !holdsResource(g.read.Cell) &&
-			(shape(g.read.Cell) != model.Bool || g.Subject.Resolve(g.read.Value).IsZero() && !slices.ContainsFunc(g.guarded, func(e *event) bool { return e.On(g.read.Cell) }))
+	w, read := g.write, g.read
+	seen := g.Subject.Resolve(read.Value)
+	if g.expires() {
+		return w == nil || w.Kind == interp.Insert || w.Kind == interp.Set && !w.Value.IsZero() && !holdsResource(w.Cell)
 	}
-	switch w.Kind {
-	case interp.Increment, interp.Insert, interp.Send:
-		return true
-	case interp.Set:
-		if shape(w.Cell) == model.Time || slices.ContainsFunc(g.Rival.Sources(w.From), func(e *event) bool { return e.Kind == interp.Now }) {
-			return !w.Value.IsZero()
+	switch {
+	case w == nil && shape(read.Cell) == model.Bool:
+		return seen.IsZero() && pick(g.guarded, func(e *event) bool { return e.On(read.Cell) }) == nil
+	case w == nil:
+		return shape(read.Cell) != model.Chan && !holdsResource(read.Cell)
+	case w.Kind == interp.Increment:
+		return seen.IsConstant() && seen.Int() <= 1 && testsForNone(g.Subject.Trace, read, g.guarded)
+	case w.Kind == interp.Insert, w.Kind == interp.Send:
+		return seen.IsZero() || g.emptied() || g.idleEntry()
+	case w.Kind != interp.Set || shape(w.Cell) != model.Bool && shape(w.Cell) != model.Int:
+		return false
+	}
+	// A busy flag is one that is cleared again.
+	return w.Value.IsConstant() && !w.Value.IsZero() && !g.Subject.Op.Same(g.Rival.Op) && first(g.Rival.Events, closes) == nil &&
+		slices.ContainsFunc(g.Touches(w.Cell), func(t explore.Touch) bool {
+			return t.Event.Kind == interp.Set && t.Event.Value.Digest() == seen.Digest() && t.Trial != g.Subject
+		})
+}
+
+// expires reports whether the subject compares what it read with the clock.
+func (g *gap) expires() bool {
+	on := g.Subject.On(g.read)
+	return shape(g.read.Cell) == model.Time || pick(g.guarded, func(e *event) bool {
+		return e.Kind == interp.Branch && on.In(e.From) && !e.Value.IsConstant() &&
+			pick(g.Subject.Sources(e.From), func(e *event) bool { return e.Kind == interp.Now }) != nil
+	}) != nil
+}
+
+// emptied reports whether the subject saw one last entry, and took it out.
+func (g *gap) emptied() bool {
+	seen := g.Subject.Resolve(g.read.Value)
+	return shape(g.read.Cell) == model.List && seen.Int() == 1 &&
+		pick(g.guarded, func(e *event) bool {
+			return e.On(g.read.Cell) && (e.Kind == interp.Remove || e.Kind == interp.Set) && e.Held != nil && e.Held == g.read.Held
+		}) != nil
+}
+
+// idleEntry reports whether the subject found an entry, and judged it by more
+// than its being there.
+func (g *gap) idleEntry() bool {
+	on, tests := g.Subject.On(g.read), map[*model.Instr]bool{}
+	for _, e := range g.guarded {
+		if e.Kind == interp.Remove && e.On(g.read.Cell) {
+			return len(tests) > 1
 		}
-		// A busy flag is one that is cleared again.
-		return w.Value.IsConstant() && !w.Value.IsZero() && (shape(w.Cell) == model.Bool || shape(w.Cell) == model.Int) &&
-			!g.Subject.Op.Same(g.Rival.Op) && first(g.Rival.Events, closes) == nil &&
-			slices.ContainsFunc(g.Touches(w.Cell), func(t explore.Touch) bool {
-				return t.Event.Kind == interp.Set && t.Event.Value.Digest() == g.Subject.Resolve(g.read.Value).Digest() && t.Trial != g.Subject
-			})
+		if e.Kind == interp.Branch && on.In(e.From) && e.Held != nil && e.Held == g.read.Held {
+			tests[e.Site.Instr] = true
+		}
 	}
 	return false
 }
 
 func (g *gap) mayTearDown(e *event) bool {
-	return closes(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil
+	return (closes(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil) &&
+		within(maxCalls-1, g.read, e)
 }
 
 // tearsDown reports whether the subject's step ends something.
 func (g *gap) tearsDown(s *stale, e *event) bool {
-	if e.Cell != nil && s.Fresh(e.Cell) && e.Cell.Parent == nil {
-		return false // its own scratch
+	if !within(maxCalls-1, s.read, e) || e.Cell != nil && !related(e, s.read) {
+		return false
 	}
 	rivalDid := func(match func(*event) bool) bool {
 		return first(s.Events[s.Begins:e.Index], func(r *event) bool { return s.ByRival(r) && match(r) }) != nil
 	}
 	switch {
 	case closes(e), e.Kind == interp.Remove:
-		return true
+		return !rivalDid(func(r *event) bool { return r.Site.Instr == e.Site.Instr && r.Kind == e.Kind })
 	case e.Kind == interp.Call:
 		// A func field is the opposite of one that the rival calls on seeing the same.
 		return e.Callee == nil && e.Value.Holder() != nil && e.Value.Holder().IsPart() && rivalDid(func(r *event) bool {
@@ -119,26 +156,40 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		return false
 	case clears(e):
 		return true
-	case e.Value.IsZero() && !e.On(s.read.Cell) && rivalDid(func(r *event) bool { return r.Kind == interp.Set && r.On(e.Cell) }):
-		return true // wipes what the rival has just set up
 	case shape(e.Cell) != model.Bool && shape(e.Cell) != model.Int:
 		return false
 	}
 	// A latch: the rival tested it, or nothing does yet.
-	return usage(e.Cell).Never(model.Read) || within(e, s.read, model.IsTeardown) || rivalDid(func(r *event) bool {
+	return usage(e.Cell).Never(model.Read) || inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown) || rivalDid(func(r *event) bool {
 		return r.Kind == interp.Branch && slices.ContainsFunc(s.Sources(r.From), func(read *event) bool { return read.On(e.Cell) })
 	})
 }
 
-// within reports whether e is inside a call with such a name, made since read.
-func within(e, read *event, named func(string) bool) bool {
-	meet := source.Beside(e.Site, read.Site)
-	for s := e.Site; s.In != nil && s != meet; s = s.In.Caller {
-		if named(s.In.Func.Base) {
-			return true
+// related reports whether what a step works on hangs from the same shared
+// state as what was read, and so is not the subject's own.
+func related(step, read *event) bool {
+	root := func(c *interp.Cell) *interp.Cell {
+		for c.Parent != nil {
+			c = c.Parent
 		}
+		return c
 	}
-	return false
+	c := root(step.Cell)
+	return c == root(read.Cell) || c.Field != nil || step.Cell.Field != nil && step.From != 0 ||
+		step.Kind == interp.Call && step.Callee != nil && (step.Callee.Recv == "" || step.From != 0)
+}
+
+// ownsReference reports whether the count starts from an owner's reference, and
+// the rival would add to it even after the teardown. Then only someone who
+// holds a reference may take one, and zero is final.
+func (g *gap) ownsReference(s *stale) bool {
+	if s.write.Kind != interp.Increment || !usage(s.write.Cell).Has(model.Seeded) {
+		return false
+	}
+	after := g.Interleave(nil, nil)
+	return after == nil || first(after.Events[after.Begins:], func(e *event) bool {
+		return after.ByRival(e) && e.Kind == interp.Increment && e.On(s.write.Cell) && e.Value.Digest() == s.write.Value.Digest()
+	}) != nil
 }
 
 // holdPoint returns the step after which to hold a rival that would otherwise

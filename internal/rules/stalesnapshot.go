@@ -15,19 +15,22 @@ import (
 // adds, and the closer is the rival.
 func (f *finder) staleSnapshots() {
 	for _, closer := range f.Trials {
-		if !closer.Op.Func.Effects.Has(model.Waits) {
+		if !mayJoin(closer) {
 			continue
 		}
 		seen := map[uint64]bool{}
 		for i := range closer.Events {
 			read := &closer.Events[i]
-			if read.Kind != interp.Read || read.G.Role != interp.Subject || seen[read.Cell.ID] || !waitsAfter(closer, read) {
+			if read.Kind != interp.Read || !read.G.Main || read.G.Role != interp.Subject || read.Site.Depth() > 2*maxCalls || seen[read.Cell.ID] || !waitsAfter(closer, read) {
 				continue
 			}
 			seen[read.Cell.ID] = true
 			for _, adder := range f.partners(read.Cell, closer, addsWork) {
+				if model.IsStart(adder.Op.Func.Base) && !adder.Op.Background() && adder.Event.G.Main && !adder.Loops() {
+					continue
+				}
 				for _, pause := range pauses(adder.Trace, adder.Event) {
-					if d := f.Duel(adder.Trial, closer); d != nil && d.Once(pause, StaleSnapshot) {
+					if d := f.Duel(adder.Trial, closer); d != nil && d.Once(pause, model.Mix(read.Site.Instr.ID, adder.Event.Site.Instr.ID)) {
 						d.Distinct = read.Cell
 						f.add(f.staleSnapshot(d, pause, adder.Event))
 					}
@@ -37,9 +40,18 @@ func (f *finder) staleSnapshots() {
 	}
 }
 
+// mayJoin reports whether a trial may be that of a closer who waits.
+func mayJoin(t *explore.Trial) bool {
+	return t.Op.Func.Effects.Has(model.Waits) && !model.IsStart(t.Op.Func.Base) && !t.Misuse
+}
+
+// addsWork reports whether e leaves something for a closer to see to. A flag
+// that does so is not itself a mark of closing.
 func addsWork(e *event) bool {
-	return registers(e) || e.Kind == interp.Increment && !e.Is(interp.Group) ||
-		e.Kind == interp.Set && shape(e.Cell) == model.Bool && !e.Value.IsZero() && !e.Is(interp.Same)
+	if e.Kind == interp.Set && shape(e.Cell) == model.Bool {
+		return !e.Value.IsZero() && !e.Is(interp.Same) && !model.IsTeardown(e.Site.In.Func.Base) && !inside(e.Site, interp.Site{}, model.IsTeardown)
+	}
+	return registers(e) || e.Kind == interp.Increment && !e.Is(interp.Group)
 }
 
 // waitsAfter reports whether the trial may wait after e. A poll that finds
@@ -75,7 +87,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	}
 	wait := awaited(s, add)
 	read := last(s.Events[s.Begins:add.Index], func(e *event) bool { return e.G.Role == interp.Rival && e.Kind == interp.Read && e.On(alone.Cell) })
-	if wait == nil || read == nil || backsOut(s, add) || readAfter(s, add, s.ByRival) {
+	if wait == nil || read == nil || s.Rival.State != interp.Done && !d.Rival.Op.Background() || !near(read, outermostWait(s, wait)) || backsOut(s, add) || readAfter(s, add, s.ByRival) {
 		return nil
 	}
 	inTime := d.Interleave(alone, nil)
@@ -104,7 +116,7 @@ func isPendingWork(inTime *schedule, use, wait, add *event) bool {
 	}
 	after := source.Beside(use.Site, wait.Site).Instr.Pos > source.Beside(wait.Site, use.Site).Instr.Pos ||
 		first(inTime.Events[inTime.Begins:use.Index], func(e *event) bool { return e.Kind == interp.Wait && e.Site.Hash() == wait.Site.Hash() }) != nil
-	return after || closes(use) || add.Kind == interp.Insert && use.Kind != interp.Wait
+	return after || closes(use) || add.Kind == interp.Insert && use.Kind != interp.Wait && disposes(use)
 }
 
 // readAfter reports whether a party looks at the cell again after add.
@@ -134,10 +146,12 @@ func outermostWait(s *schedule, wait *event) *event {
 // adder that the closer does not wait for, but lets in until it is too late.
 func staleCopy(g *gap) *Race {
 	if g.write != nil && (!addsWork(g.write) || g.write.Kind == interp.Set && !g.write.Is(interp.FromZero) || g.Subject.Op.Same(g.Rival.Op)) ||
-		!g.read.G.Main || !synchronised(g.read) {
+		!g.read.G.Main || !synchronised(g.read) || g.read.Site.Depth() > maxCalls || shape(g.read.Cell) == model.Map && !g.read.Is(interp.Whole) && !g.read.Cell.IsPart() {
 		return nil
 	}
-	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool { return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) || g.shuts(e)) }) == nil {
+	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool {
+		return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) && (g.Rival == nil || model.IsTeardown(g.Subject.Op.Func.Base)) || g.shuts(e)) && within(1, g.read, e)
+	}) == nil {
 		return nil
 	}
 	s := g.interleaved()
@@ -186,7 +200,7 @@ func (g *gap) shuts(e *event) bool {
 // refusedLater reports whether an adder that comes after the closer is turned
 // away, so that no serial order loses its work.
 func (g *gap) refusedLater(s *stale, use *event) bool {
-	if g.Rival == nil || s.write.Kind != interp.Insert && !(registers(s.write) && closes(use)) {
+	if g.Rival == nil || !disposes(use) || s.write.Kind != interp.Insert && !(registers(s.write) && closes(use)) {
 		return false
 	}
 	after := g.Interleave(nil, nil)
