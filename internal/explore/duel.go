@@ -12,9 +12,10 @@ type Duel struct {
 	// Distinct is a map in which the two use different keys.
 	Distinct *interp.Cell
 
-	w       *World
-	inputs  *interp.Inputs
-	imagine *interp.Event
+	w        *World
+	inputs   *interp.Inputs
+	imagine  *interp.Event
+	accounts [2]uint64 // that its steps are charged to
 }
 
 // Duel returns a duel of two trials, or nil if they cannot overlap.
@@ -23,39 +24,46 @@ func (w *World) Duel(subject, rival *Trial) *Duel {
 	if op.Same(rival.Op) && (op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
-	return &Duel{Subject: subject, Rival: rival, w: w, inputs: subject.Inputs.Extend()}
+	return &Duel{Subject: subject, Rival: rival, w: w}
 }
 
 // Imagine returns a duel with a rival that changes what the subject read, and
 // takes the same locks to do so.
 func (w *World) Imagine(subject *Trial, read *interp.Event) *Duel {
-	return &Duel{Subject: subject, w: w, inputs: subject.Inputs.Extend(), imagine: read}
+	return &Duel{Subject: subject, w: w, imagine: read}
 }
 
-// maxReplays bounds the duels in a package that begin from the same two steps.
-// Many operations, and many worlds, lead to the same few lines.
-const maxReplays = 6
+// Many operations, and many worlds, lead to the same few lines. These are the
+// steps that a package may spend on duels between two of its lines.
+const (
+	stepsPerPair    = 6000
+	stepsPerVariant = 1500 // ... in which the subject goes on in the same way
+)
 
-// Once reports whether the duel is worth playing from e: the budget allows
-// it, and the same has not been offered before. purpose tells callers apart.
-func (d *Duel) Once(e *interp.Event, purpose uint64) bool {
-	exact := model.Mix(model.Mix(d.Subject.signature, e.Site.Hash()), purpose)
-	alike := model.Mix(e.Site.Instr.ID, purpose)
+// Worth reports whether to play the duel, in which the subject pauses after e:
+// the same has not been offered before, and the budgets allow it. pair names
+// the two lines that are at odds, and variant what else sets the duel apart.
+func (d *Duel) Worth(e *interp.Event, pair, variant uint64) bool {
+	exact := model.Mix(model.Mix(d.Subject.signature, e.Site.Hash()), pair)
 	if d.Rival != nil {
-		exact, alike = model.Mix(exact, d.Rival.signature), model.Mix(alike, model.Hash(d.Rival.Op.Func.Name))
+		exact, variant = model.Mix(exact, d.Rival.signature), model.Mix(variant, model.Hash(d.Rival.Op.Func.Name))
 	}
 	if d.w.Lazy {
-		exact, alike = exact+1, alike+1
+		exact, pair = exact+1, pair+1
 	}
-	if d.w.played[exact] || d.w.replays[alike] >= maxReplays || d.w.exhausted() {
+	d.accounts = [2]uint64{pair, model.Mix(pair, variant)}
+	if d.w.played[exact] || d.w.spent[d.accounts[0]] >= stepsPerPair || d.w.spent[d.accounts[1]] >= stepsPerVariant || d.w.exhausted() {
 		return false
 	}
 	d.w.played[exact] = true
-	d.w.replays[alike]++
+	for _, t := range d.w.schedules {
+		d.w.m.Recycle(t)
+	}
+	d.w.schedules = d.w.schedules[:0]
 	return true
 }
 
-// A Schedule is a run of a duel.
+// A Schedule is a run of a duel. It is valid until another duel proves worth playing.
 type Schedule struct {
 	*interp.Trace
 	// Paused is the goroutine that stopped in the gap, or nil.
@@ -83,6 +91,9 @@ func (s *Schedule) ByRival(e *interp.Event) bool {
 func (d *Duel) begin(stubborn bool, breaks [2]uint64) play {
 	if d.Subject.script == nil {
 		d.Subject.script = d.Subject.Script()
+	}
+	if d.inputs == nil {
+		d.inputs = d.Subject.Inputs.Extend()
 	}
 	s := interp.Setting{Inputs: d.inputs, Script: d.Subject.script, Stubborn: stubborn, Breaks: breaks}
 	if s.Routes = routes(d.Subject.route, nil); d.Rival != nil {
@@ -146,6 +157,10 @@ func (p play) finish() {
 func (d *Duel) end(s *Schedule) *Schedule {
 	s.Trace = d.w.m.End()
 	d.w.m.Undo(d.w.mark)
+	d.w.schedules = append(d.w.schedules, s.Trace)
+	for _, account := range d.accounts {
+		d.w.spent[account] += s.Steps
+	}
 	if s.Unfinished {
 		d.w.note(d.Subject.Op.Func, "a schedule was cut short: "+s.Cut)
 		return nil

@@ -16,10 +16,14 @@ const (
 	maxMakers    = 2
 	maxSetups    = 6 // after a constructor; a third as many after another set-up
 	maxDepth     = 2
-	baseSteps    = 2_000_000
-	stepsPerOp   = 60_000
+	baseSteps    = 150_000
+	stepsPerOp   = 15_000
 	maxFamilyOps = 400
 )
+
+// Reach is the depth, below an operation or a goroutine's start, to which the
+// search takes an interest. What lies deeper is run, but not steered.
+const Reach = 4
 
 // A Note tells a user where the search was cut short.
 type Note struct {
@@ -31,7 +35,7 @@ type Note struct {
 // its variables. A World is valid only during the call.
 // Only the types that want accepts are explored; nil stands for the variables.
 func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)) []Note {
-	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}, replays: map[uint64]int{}}
+	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}, spent: map[uint64]int{}}
 	for _, t := range pkg.Types {
 		x.types[t.Name] = t
 	}
@@ -47,13 +51,13 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 }
 
 type explorer struct {
-	pkg     *model.Package
-	visit   func(*World)
-	types   map[string]*model.Type
-	tried   map[interp.Turn]int // how often a route has begun with each turn
-	replays map[uint64]int
-	notes   []Note
-	noted   map[Note]bool
+	pkg   *model.Package
+	visit func(*World)
+	types map[string]*model.Type
+	tried map[interp.Turn]int // how often a route has begun with each turn
+	spent map[uint64]int      // the steps charged to each account
+	notes []Note
+	noted map[Note]bool
 }
 
 func (x *explorer) note(f *model.Func, text string) {
@@ -66,10 +70,11 @@ func (x *explorer) note(f *model.Func, text string) {
 // A family is the worlds of one type. They share a machine and a budget.
 type family struct {
 	*explorer
-	m      *interp.Machine
-	limit  int
-	routes map[uint64][]interp.Route // the routes that each operation has found useful
-	played map[uint64]bool           // the duels that have been offered
+	m         *interp.Machine
+	limit     int
+	schedules []*interp.Trace           // of the current duel
+	routes    map[uint64][]interp.Route // the routes that each operation has found useful
+	played    map[uint64]bool           // the duels that have been offered
 }
 
 func (x *explorer) newFamily() *family {
@@ -107,7 +112,7 @@ func (x *explorer) exploreVariables() {
 	f := x.newFamily()
 	w := &World{family: f, Lazy: true, inputs: new(interp.Inputs)}
 	for _, fn := range x.pkg.Funcs {
-		if fn.Effects.Has(model.Globals) && fn.Effects.Has(model.Syncs) && !x.makes(fn) {
+		if fn.Effects.Has(model.Syncs) && sharesVariables(fn, 2) {
 			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)})
 		}
 	}
@@ -120,10 +125,23 @@ func (x *explorer) exploreVariables() {
 	w.search(nil)
 }
 
-// makes reports whether fn is a constructor that does too much else to be
-// tried as an operation on the package's variables.
-func (x *explorer) makes(fn *model.Func) bool {
-	return fn.Weight > 1000 && slices.ContainsFunc(x.pkg.Types, func(t *model.Type) bool { return slices.Contains(t.Makers, fn) })
+// sharesVariables reports whether fn, or a callee down to the given depth, uses
+// a package-level variable that is made for sharing.
+func sharesVariables(fn *model.Func, depth int) bool {
+	if !fn.Effects.Has(model.Globals) {
+		return false
+	}
+	for _, k := range fn.Consts {
+		if k.Global != nil && k.Global.IsShared() || k.Func != nil && depth > 0 && sharesVariables(k.Func, depth-1) {
+			return true
+		}
+	}
+	for in := range fn.Instrs {
+		if in.Func != nil && depth > 0 && sharesVariables(in.Func, depth-1) {
+			return true
+		}
+	}
+	return false
 }
 
 // search visits w, and then the worlds that its operations lead to.

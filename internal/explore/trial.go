@@ -10,9 +10,9 @@ import (
 // How many routes are tried for an operation.
 const (
 	maxRuns      = 12
-	maxLaterRuns = 4 // beyond those that an earlier world found useful
+	maxLaterRuns = 3 // beyond those that an earlier world found useful
 	maxMakerRuns = 6
-	maxRunSteps  = 60_000 // in all of them together
+	maxRunSteps  = 8_000 // in all of them together
 )
 
 // A Trial is an operation run alone, by one route.
@@ -99,7 +99,7 @@ func (w *World) affects(t *Trial) bool {
 	if spawned && (t.main.Signalled || t.Op.Func.Effects.Has(model.Waits) && t.main.Wrote) {
 		return true
 	}
-	return slices.ContainsFunc(t.Events, func(e interp.Event) bool { return e.Cell != nil && w.changed[e.Cell.ID] })
+	return slices.ContainsFunc(t.Events, func(e interp.Event) bool { return e.Cell != nil && w.changed[e.Cell.ID] && e.Site.Depth() <= Reach })
 }
 
 // refreshInherited runs again the inherited trials that read what a novel one
@@ -174,10 +174,15 @@ func (w *World) trialsOf(op *Op, known []interp.Route, runs int) []*Trial {
 			w.note(op.Func, "a run was cut short: "+t.Cut)
 		}
 		if t.discovers(seen) || len(trials) == 0 {
+			t.Trace = w.m.Keep(t.Trace)
 			trials = append(trials, t)
+		} else {
+			w.m.Recycle(t.Trace)
 		}
 		for _, fork := range t.Forks {
-			if fork.Taken {
+			if fork.Depth > Reach {
+				continue
+			} else if fork.Taken {
 				taken[fork.Turn] = true
 			} else if !offered[fork.Turn] {
 				offered[fork.Turn] = true
@@ -226,7 +231,9 @@ func (w *World) try(op *Op, route interp.Route) *Trial {
 	}
 	for i := range t.Events {
 		e := &t.Events[i]
-		t.signature = model.Mix(t.signature, e.Site.Hash()+uint64(e.Kind)+uint64(e.Flags)<<8)
+		if e.Site.Depth() <= Reach {
+			t.signature = model.Mix(t.signature, e.Site.Hash()+uint64(e.Kind)+uint64(e.Flags)<<8)
+		}
 	}
 	w.m.Undo(w.mark)
 	return t
@@ -238,7 +245,7 @@ func (t *Trial) discovers(seen map[uint64]bool) bool {
 	for i := range t.Events {
 		e := &t.Events[i]
 		act := e.Kind.Changes() || e.Kind == interp.Spawn || e.Kind == interp.Wait || e.Kind == interp.Call && e.Guard != 0
-		if key := e.Site.Hash() + uint64(e.Kind); act && !seen[key] {
+		if key := e.Site.Hash() + uint64(e.Kind); act && e.Site.Depth() <= Reach && !seen[key] {
 			seen[key], found = true, true
 		}
 	}
@@ -251,7 +258,8 @@ func (t *Trial) lasting(yield func(e *interp.Event, weight int) bool) {
 		e := &t.Events[i]
 		weight := 0
 		switch {
-		case e.G != t.main:
+		case e.G != t.main || e.Site.Depth() > Reach:
+		case e.Kind != interp.Spawn && e.Held == nil && !e.Is(interp.Atomic) && (e.Cell == nil || e.Cell.Field == nil || !e.Cell.Field.Usage.Has(model.Beside)):
 		case e.Kind == interp.Spawn && e.Callee != nil:
 			weight = 8
 		case e.Kind == interp.Increment || e.Kind == interp.Insert:

@@ -6,6 +6,7 @@ import (
 
 const (
 	maxCountedTurns = 8  // of a loop over a range
+	maxPlainTurns   = 3  // ... in a function that does not synchronise
 	maxFrameTurns   = 24 // of all such loops in one activation, beyond their first two
 	spinTurns       = 4  // after which any other loop dozes
 )
@@ -23,14 +24,16 @@ func (m *Machine) branch(f *frame, in *model.Instr, cond Value) {
 	case turns > 0 && !known: // one turn shows what an unknown loop does
 		truth = then.Exits
 		m.assume(cond, truth)
-	case block.Flags&model.Counted != 0 && (turns >= maxCountedTurns || turns >= 2 && f.turns >= maxFrameTurns):
+	case block.Flags&model.Counted != 0 && (turns >= maxCountedTurns || turns >= 2 && f.turns >= maxFrameTurns || turns >= maxPlainTurns && !f.fn.Effects.Has(model.Syncs)):
 		truth = then.Exits
 	case !known:
 		truth = m.decide(cond, !in.Flags.Has(model.LikelyNot), [2]int32{then.Gain, other.Gain})
 	}
 	if m.trace.owns(cond.from) {
 		e := m.emit(Branch, nil, cond.from)
-		e.Arm, e.Value = arm(truth), cond
+		if e.Arm, e.Value = arm(truth), cond; block.Turns >= 0 {
+			e.Flags = Loops
+		}
 		if a, ok := m.scripted(); !ok || a == arm(truth) {
 			cond.from &^= foreignBit // the rival changed nothing here
 		}

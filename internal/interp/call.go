@@ -154,6 +154,9 @@ func (m *Machine) enter(call pending, result *model.Instr) {
 	if call.site.In != nil {
 		in.level = call.site.In.level + 1
 	}
+	if call.site.In != nil && len(g.frames) > 1 {
+		in.depth = call.site.In.depth + int32(in.substance())
+	}
 	g.frames = append(g.frames, frame{
 		fn: fn, in: in,
 		id: m.key(), base: base, guards: len(g.guards), outer: g.guard, closure: call.closure, result: result,

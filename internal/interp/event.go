@@ -9,6 +9,7 @@ type Trace struct {
 	Events     []Event
 	Goroutines []*Goroutine
 	Inputs     *Inputs
+	Steps      int
 	Forks      []Fork // only in a run without a script
 
 	// Cut says which limit the run reached, if any.
@@ -84,6 +85,7 @@ const (
 	Same                        // a Set that changes nothing
 	Cancels                     // a Close of a context
 	Forced                      // a Wait that nothing in the run ended
+	Loops                       // a Branch inside a loop
 	Recovered                   // a Panic that a deferred call stops
 )
 
@@ -101,12 +103,13 @@ const (
 
 // An Event is one step that another goroutine could notice, or that decides one.
 type Event struct {
-	Kind  Kind
-	Cause Cause
-	Flags Flags
-	Arm   int32
-	Index int
-	Since int // for a Wait, the length of the trace when it began
+	Kind   Kind
+	Cause  Cause
+	Flags  Flags
+	Arm    int32
+	unions int32 // how many the trace had by then
+	Index  int
+	Since  int // for a Wait, the length of the trace when it began
 
 	G    *Goroutine
 	Site Site
@@ -141,6 +144,7 @@ type Activation struct {
 	Caller Site
 	hash   uint64
 	level  int32 // the number of its callers
+	depth  int32
 }
 
 // Meet returns the innermost activation that leads to both of two sites of a
@@ -173,12 +177,13 @@ func (s Site) Hash() uint64 {
 	return model.Mix(s.In.hash, s.Instr.ID)
 }
 
-// Depth returns the number of calls between an operation and the site.
+// Depth returns the number of calls, other than of small helpers, that lead to
+// the site from the start of its goroutine.
 func (s Site) Depth() int {
 	if s.In == nil {
 		return 0
 	}
-	return int(s.In.level)
+	return int(s.In.depth)
 }
 
 // Held is a list of the locks that a goroutine holds, the latest first.
@@ -199,7 +204,7 @@ func (m *Machine) emit(kind Kind, c *Cell, from Taint) *Event {
 		}
 	}
 	t.Events = append(t.Events, Event{
-		Kind: kind, Index: len(t.Events), G: g, Site: m.site, Key: key, Held: g.held, Cell: c, From: from, Guard: g.guard,
+		Kind: kind, unions: int32(len(t.unions)), Index: len(t.Events), G: g, Site: m.site, Key: key, Held: g.held, Cell: c, From: from, Guard: g.guard,
 	})
 	if kind.Changes() {
 		m.touch(c)

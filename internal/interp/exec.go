@@ -179,7 +179,7 @@ func (m *Machine) qualify(in *model.Instr, out []Value) {
 	case in.Flags.Has(model.NonNil):
 		out[0] = Value{n: int64(m.key()>>8 | 1)}
 	case in.Flags.Has(model.Clock):
-		out[0].from = m.union(out[0].from, m.trace.taint(m.emit(Now, nil, 0).Index))
+		out[0].from = m.union(out[0].from, m.trace.taint(m.emit(Now, nil, 0).Index)|clockBit)
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 
 // The limits of one run.
 const (
-	maxSteps      = 20_000
-	maxFrames     = 24
+	maxSteps      = 8_000
+	maxFrames     = 16
 	maxGoroutines = 24
 )
 
@@ -31,6 +31,7 @@ type Machine struct {
 	trail      []change
 	run        uint32 // the serial number of the run
 	stacks     []stack
+	spare      []*Trace
 
 	Setting
 	trace    Trace
@@ -111,9 +112,23 @@ func (m *Machine) Begin(s Setting) {
 // End finishes a run and returns what happened.
 func (m *Machine) End() *Trace {
 	t := m.trace
-	t.Events, t.unions = slices.Clone(t.Events), slices.Clone(t.unions)
-	t.Goroutines = m.goroutines
+	t.Goroutines, t.Steps = m.goroutines, m.Steps-(m.deadline-maxSteps)
+	m.trace = Trace{}
+	if n := len(m.spare) - 1; n >= 0 {
+		m.trace.Events, m.trace.unions, m.spare = m.spare[n].Events, m.spare[n].unions, m.spare[:n]
+	}
 	return &t
+}
+
+// Recycle takes back the memory of a trace that is no longer needed.
+func (m *Machine) Recycle(t *Trace) { m.spare = append(m.spare, t) }
+
+// Keep returns a copy of t that takes no more memory than it needs, and recycles t.
+func (m *Machine) Keep(t *Trace) *Trace {
+	kept := *t
+	kept.Events, kept.unions = slices.Clone(t.Events), slices.Clone(t.unions)
+	m.Recycle(t)
+	return &kept
 }
 
 // Goroutines returns the goroutines in order of creation.

@@ -140,6 +140,7 @@ type Fork struct {
 	Turn
 	Taken bool
 	Gain  int32
+	Depth int // of its site
 }
 
 // A Script maps a site to the arm that was taken there first.
@@ -173,7 +174,7 @@ func (m *Machine) scripted() (int32, bool) {
 
 func (m *Machine) fork(a int32, taken bool, gain int32) {
 	if m.Script == nil {
-		m.trace.Forks = append(m.trace.Forks, Fork{Turn{m.site.Instr, a}, taken, gain})
+		m.trace.Forks = append(m.trace.Forks, Fork{Turn{m.site.Instr, a}, taken, gain, m.site.Depth()})
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 )
 
 // maxElements bounds the slices that are copied element by element.
-const maxElements = 16
+const maxElements = 8
 
 func (m *Machine) makeSlice(length Value) Value {
 	switch length = m.resolve(length); {

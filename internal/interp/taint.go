@@ -8,13 +8,17 @@ type Taint uint32
 
 const (
 	foreignBit Taint = 1 << 31 // one of the reads saw another party's write
-	unionBit   Taint = 1 << 30
-	runShift         = 18 // a taint that outlives its run, in the heap, means nothing
+	clockBit   Taint = 1 << 30 // one of them read the clock
+	unionBit   Taint = 1 << 29
+	runShift         = 17 // a taint that outlives its run, in the heap, means nothing
 	runMask          = 1<<12 - 1
 	indexMask        = 1<<runShift - 1
 )
 
 func (t Taint) foreign() bool { return t&foreignBit != 0 }
+
+// Timed reports whether the clock is among the reads.
+func (t Taint) Timed() bool { return t&clockBit != 0 }
 
 func (t *Trace) taint(index int) Taint {
 	return Taint(t.run&runMask)<<runShift | Taint(index+1)&indexMask
@@ -33,7 +37,7 @@ func (m *Machine) union(a, b Taint) Taint {
 	}
 	t := &m.trace
 	t.unions = append(t.unions, [2]Taint{a, b})
-	return t.taint(len(t.unions)-1) | unionBit | (a|b)&foreignBit
+	return t.taint(len(t.unions)-1) | unionBit | (a|b)&(foreignBit|clockBit)
 }
 
 func (m *Machine) unionOf(values []Value) Taint {
@@ -48,13 +52,14 @@ func (m *Machine) unionOf(values []Value) Taint {
 type Dependence struct {
 	trace  *Trace
 	event  int
+	base   int // no earlier union can include it
 	unions []bool
 }
 
 // On returns the dependence on e.
 func (t *Trace) On(e *Event) Dependence {
-	d := Dependence{t, e.Index, make([]bool, len(t.unions))}
-	for i, u := range t.unions {
+	d := Dependence{t, e.Index, int(e.unions), make([]bool, len(t.unions)-int(e.unions))}
+	for i, u := range t.unions[d.base:] {
 		d.unions[i] = d.In(u[0]) || d.In(u[1])
 	}
 	return d
@@ -67,7 +72,7 @@ func (d Dependence) In(taint Taint) bool {
 	case !d.trace.owns(taint):
 		return false
 	case taint&unionBit != 0:
-		return i < len(d.unions) && d.unions[i]
+		return uint(i-d.base) < uint(len(d.unions)) && d.unions[i-d.base]
 	}
 	return i == d.event
 }

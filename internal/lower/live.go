@@ -66,6 +66,8 @@ func hasEffect(instr ssa.Instruction) bool {
 		element, ok := instr.Addr.(*ssa.IndexAddr)
 		if !ok {
 			return true
+		} else if basic, ok := instr.Val.Type().Underlying().(*types.Basic); ok && basic.Kind() == types.Byte {
+			return false
 		}
 		array, ok := element.X.(ssa.Instruction)
 		return !ok || !isVarargs(array)

@@ -134,6 +134,8 @@ func isConcurrent(t types.Type, pointers int) bool {
 	switch t := t.Underlying().(type) {
 	case *types.Chan:
 		return true
+	case *types.Array:
+		return isConcurrent(t.Elem(), pointers)
 	case *types.Struct:
 		for field := range t.Fields() {
 			if isConcurrent(field.Type(), pointers) {
@@ -171,13 +173,16 @@ func (l *lowering) holdsAny(named *types.Named, names map[string]bool) bool {
 		if table, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 			t = table.Elem()
 		}
-		held := l.types[typeKey{typeName(deref(t)), isPointer(t) || !types.IsInterface(t)}]
+		if t = deref(t); !types.IsInterface(t) {
+			t = types.NewPointer(t)
+		}
+		held := l.typeOf(t)
 		if held != nil && held.Sole != nil {
 			held = held.Sole
 		}
-		if names[typeName(deref(t))] || isConcurrent(t, 1) || held != nil && !held.Interface && slices.ContainsFunc(held.Methods, func(m model.Method) bool {
-			return m.Func.Effects.Has(syncs) && m.Func.Weight < 100
-		}) {
+		if held != nil && (names[held.Name] || isConcurrent(t, 1) || !held.Interface && slices.ContainsFunc(held.Methods, func(m model.Method) bool {
+			return m.Func.Effects.Has(syncs) && m.Func.Weight < maxPureWeight
+		})) {
 			return true
 		}
 	}

@@ -41,8 +41,7 @@ func (l *lowering) summarise() {
 			callers[callee] = append(callers[callee], f)
 		}
 		for _, k := range f.Consts {
-			if k.Global != nil && k.Global.Usage.Has(model.Surveyed) && k.Global.Shape != model.Setting &&
-				(k.Global.Usage.Has(model.Assigned|model.Raised|model.Lowered) || k.Global.Shape == model.Sync) {
+			if k.Global != nil && k.Global.IsShared() {
 				f.Effects |= model.Globals
 			}
 		}

@@ -75,7 +75,7 @@ func addressUsage(instr ssa.Instruction, addr ssa.Value, shape model.Shape, fres
 	case ssa.CallInstruction:
 		if obj := calleeObject(instr.Common()); obj != nil && isPrimitive(obj.Pkg()) && len(instr.Common().Args) > 0 &&
 			instr.Common().Args[0] == addr {
-			if obj.Pkg().Path() == "sync/atomic" {
+			if obj.Pkg().Path() == "sync/atomic" || shape == model.Sync && obj.Name() != "Do" {
 				return model.Atomic | primitiveUsage(instr, obj.Name(), shape, fresh)
 			}
 			return primitiveUsage(instr, obj.Name(), shape, fresh)

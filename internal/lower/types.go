@@ -166,7 +166,11 @@ func (l *lowering) global(g *ssa.Global) *model.Field {
 	if f := l.fields[v]; f != nil {
 		return f
 	}
-	return l.variable(v, v.Pkg().Path(), -1)
+	f := l.variable(v, v.Pkg().Path(), -1)
+	if v.Pkg() == l.Pkg && typeName(v.Type()) != "sync.Once" && l.holdsSync(v.Type()) {
+		f.Usage |= model.Concurrent
+	}
+	return f
 }
 
 func (l *lowering) variable(v *types.Var, owner string, index int) *model.Field {
@@ -189,4 +193,21 @@ func (l *lowering) resolveInterfaces() {
 			iface.Sole = concrete[0]
 		}
 	}
+}
+
+// holdsSync reports whether t is concurrent, or has methods that synchronise.
+func (l *lowering) holdsSync(t types.Type) bool {
+	if isConcurrent(t, 1) || shapeOf(t) == model.Cancel {
+		return true
+	}
+	named := namedIn(t)
+	if named == nil {
+		return false
+	}
+	for m := range named.Origin().Methods() {
+		if m.Pkg() != l.Pkg && l.foreign(m).Effects.Has(syncs) {
+			return true
+		}
+	}
+	return false
 }

@@ -42,7 +42,7 @@ const (
 	Waits                         // blocks for another goroutine, or sleeps
 	Spawns                        // starts a goroutine or a timer
 	TearsDown                     // calls something that is named like a teardown
-	Globals                       // uses a package-level variable that changes
+	Globals                       // uses a package-level variable that is made for sharing
 	Indirect                      // calls a function value or an interface method
 
 	// Inherited selects the effects that pass from callee to caller.

@@ -74,6 +74,10 @@ type Field struct {
 	Usage  Usage
 }
 
+// IsShared reports whether f is a variable of this package that is, or holds, a
+// lock, an atomic or a channel.
+func (f *Field) IsShared() bool { return f.Index < 0 && f.Usage.Has(Atomic|Concurrent) }
+
 // A Shape is the part of a type that the analysis tells apart.
 type Shape uint8
 
@@ -110,9 +114,10 @@ const (
 	Compared // with a constant, or tested
 	Sent     // on the channel
 	Closed
-	Atomic // its address is passed to sync/atomic
-	Seeded // it is set to a positive number
-	Beside // it lies beside a lock, an atomic or a channel
+	Atomic     // its address is passed to sync/atomic
+	Concurrent // it is a variable whose type synchronises
+	Seeded     // it is set to a positive number
+	Beside     // it lies beside a lock, an atomic or a channel
 )
 
 // Has reports whether u includes any of the given uses.

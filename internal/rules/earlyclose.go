@@ -19,13 +19,13 @@ func (f *finder) earlyCloses() {
 		}
 		for i := range closer.Events {
 			teardown := &closer.Events[i]
-			if teardown.Cell == nil || teardown.G.Role != interp.Subject || teardown.Site.Instr.Flags.Has(model.Conn) || teardown.Is(interp.Cancels) ||
+			if teardown.Cell == nil || teardown.G.Role != interp.Subject || teardown.Site.Depth() > explore.Reach || teardown.Site.Instr.Flags.Has(model.Conn) || teardown.Is(interp.Cancels) ||
 				!closes(teardown) && !clears(teardown) || !waitsAfter(closer, teardown) || f.isSignal(teardown) {
 				continue
 			}
 			for _, user := range f.partners(teardown.Cell, closer, func(e *event) bool { return needs(e, teardown) }) {
 				for _, pause := range append(pauses(user.Trace, user.Event), before(user.Trace, user.Event, nil)) {
-					if d := f.Duel(user.Trial, closer); d != nil && pause != nil && d.Once(pause, model.Mix(teardown.Site.Instr.ID, user.Event.Site.Instr.ID)) {
+					if d := f.Duel(user.Trial, closer); d != nil && pause != nil && d.Worth(pause, pair(teardown, user.Event)+4, pause.Site.Instr.ID) {
 						f.add(f.earlyClose(d, pause, user.Event))
 					}
 				}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	maxRivals = 10 // that are tried against one read
-	maxCalls  = 3  // from the function that decides, down to its check or its act
+	maxRivals = 8 // that are tried against one read
+	maxCalls  = 3 // from the function that decides, down to its check or its act
 )
 
 type (
@@ -50,7 +50,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 		seen := map[uint64]bool{}
 		for i := range t.Events {
 			read := &t.Events[i]
-			if read.Kind != interp.Read || t.Fresh(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] || !maybeShared(read) {
+			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Fresh(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] || !maybeShared(read) {
 				continue
 			}
 			rivals, imagined := f.rivals(t, read), f.Lazy && unwritten(read)
@@ -58,6 +58,9 @@ func (f *finder) gaps(yield func(*gap) bool) {
 				continue
 			}
 			guarded := slices.DeleteFunc(dependents(t.Trace, read), func(e *event) bool { return !near(read, e) })
+			if len(guarded) > 0 {
+				guarded = unretested(t.Trace, read, read, guarded)
+			}
 			if len(guarded) == 0 {
 				continue
 			}
@@ -65,31 +68,56 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			if imagined && !yield(&gap{finder: f, Duel: f.Imagine(t, read), read: read, guarded: guarded}) {
 				return
 			}
-			var steps uint64
+			var variant uint64
 			for _, e := range guarded {
-				if e.Kind != interp.Read && e.Kind != interp.Branch {
-					steps += e.Site.Instr.ID
+				if e.Kind.Changes() || closes(e) {
+					variant += e.Site.Instr.ID
 				}
 			}
+			// A scan that evicts is made stale by a refresh, as well as by a new entry.
+			evicts := read.Is(interp.Whole) && pick(guarded, func(e *event) bool { return e.Kind == interp.Remove && e.On(read.Cell) }) != nil
 			for _, rival := range rivals {
-				d := f.Duel(t, rival.Trial)
-				if d == nil || !d.Once(read, model.Mix(steps, rival.Event.Site.Instr.ID)) {
-					continue
-				}
-				// A scan that evicts is made stale by a refresh, as well as by a new entry.
-				evicts := pick(guarded, func(e *event) bool { return e.Kind == interp.Remove && e.On(read.Cell) }) != nil
-				if read.Is(interp.Whole) && evicts && !yield(&gap{finder: f, Duel: f.Duel(t, rival.Trial), read: read, guarded: guarded, write: rival.Event}) {
-					return
-				}
-				if read.Is(interp.Whole) {
-					d.Distinct = read.Cell
-				}
-				if !yield(&gap{finder: f, Duel: d, read: read, guarded: guarded, write: rival.Event}) {
-					return
+				for i, distinct := range []bool{read.Is(interp.Whole), false} {
+					d := f.Duel(t, rival.Trial)
+					if i > 0 && !evicts || d == nil || !d.Worth(read, pair(read, rival.Event)+uint64(2*i), variant) {
+						break
+					}
+					if distinct {
+						d.Distinct = read.Cell
+					}
+					if !yield(&gap{finder: f, Duel: d, read: read, guarded: guarded, write: rival.Event}) {
+						return
+					}
 				}
 			}
 		}
 	}
+}
+
+// pair names two steps by the lines that a reader would point to. A getter has
+// many callers, and each is a line of its own.
+func pair(a, b *event) uint64 {
+	line := func(e *event) uint64 {
+		site := e.Site
+		for site.In != nil && site.In.Caller.In != nil && site.In.Caller.Depth() == site.Depth() {
+			site = site.In.Caller
+		}
+		return model.Mix(site.Instr.ID, e.Site.Instr.ID)
+	}
+	return model.Mix(line(a), line(b))
+}
+
+// unretested drops the steps that also depend on a test of the same cell made
+// after since: the last check counts.
+func unretested(t *interp.Trace, read, since *event, steps []*event) []*event {
+	for again := range each(t.Events[since.Index+1:], func(e *event) bool { return e.Kind == interp.Read && e.G == read.G && e.On(read.Cell) }) {
+		if len(steps) == 0 || steps[len(steps)-1].Index < again.Index {
+			break
+		}
+		on := t.On(again)
+		steps = slices.DeleteFunc(steps, func(e *event) bool { return on.In(e.Guard) })
+	}
+	return steps
 }
 
 // maybeShared reports whether anything suggests that others change what was read.
@@ -134,7 +162,9 @@ func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
 	var first, rest []explore.Touch
 	for _, touch := range f.Writes(read.Cell) {
 		e := touch.Event
-		if e.Kind == interp.Send && !read.Is(interp.Whole) {
+		if e.Site.Depth() > explore.Reach+1 || len(first) == maxRivals {
+			break
+		} else if e.Kind == interp.Send && !read.Is(interp.Whole) {
 			continue
 		}
 		sameTrial := func(other explore.Touch) bool { return other.Trial == touch.Trial && other.Event.Kind == e.Kind }
@@ -223,14 +253,9 @@ func (s *stale) late() []*event {
 		return nil
 	}
 	i, _ := slices.BinarySearchFunc(s.guarded, s.write.Index, func(e *event, index int) int { return e.Index - index })
-	late := s.guarded[i:]
-	// The last check counts.
-	for again := range each(s.Events[s.write.Index:], func(e *event) bool { return e.Kind == interp.Read && e.G == s.read.G && e.On(s.read.Cell) }) {
-		if on := s.On(again); pick(late, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }) != nil {
-			late = slices.DeleteFunc(slices.Clone(late), func(e *event) bool { return on.In(e.Guard) })
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(late), func(e *event) bool { return e.Kind != interp.Panic && !near(s.read, e) })
+	return slices.DeleteFunc(unretested(s.Trace, s.read, s.write, slices.Clone(s.guarded[i:])), func(e *event) bool {
+		return e.Kind != interp.Panic && !near(s.read, e)
+	})
 }
 
 // prevents reports whether the subject, in the control schedule, does not take

@@ -101,8 +101,7 @@ func (g *gap) acquires() bool {
 func (g *gap) expires() bool {
 	on := g.Subject.On(g.read)
 	return shape(g.read.Cell) == model.Time || pick(g.guarded, func(e *event) bool {
-		return e.Kind == interp.Branch && on.In(e.From) && !e.Value.IsConstant() &&
-			pick(g.Subject.Sources(e.From), func(e *event) bool { return e.Kind == interp.Now }) != nil
+		return e.Kind == interp.Branch && e.From.Timed() && on.In(e.From) && !e.Value.IsConstant()
 	}) != nil
 }
 
@@ -156,6 +155,8 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		return false
 	case clears(e):
 		return true
+	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool { return r.Kind == interp.Set && r.On(e.Cell) }):
+		return true // wipes what the rival has just set up
 	case shape(e.Cell) != model.Bool && shape(e.Cell) != model.Int:
 		return false
 	}

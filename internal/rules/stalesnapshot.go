@@ -21,7 +21,7 @@ func (f *finder) staleSnapshots() {
 		seen := map[uint64]bool{}
 		for i := range closer.Events {
 			read := &closer.Events[i]
-			if read.Kind != interp.Read || !read.G.Main || read.G.Role != interp.Subject || read.Site.Depth() > 2*maxCalls || seen[read.Cell.ID] || !waitsAfter(closer, read) {
+			if read.Kind != interp.Read || !read.G.Main || read.G.Role != interp.Subject || read.Site.Depth() > maxCalls || seen[read.Cell.ID] || !waitsAfter(closer, read) {
 				continue
 			}
 			seen[read.Cell.ID] = true
@@ -30,7 +30,7 @@ func (f *finder) staleSnapshots() {
 					continue
 				}
 				for _, pause := range pauses(adder.Trace, adder.Event) {
-					if d := f.Duel(adder.Trial, closer); d != nil && d.Once(pause, model.Mix(read.Site.Instr.ID, adder.Event.Site.Instr.ID)) {
+					if d := f.Duel(adder.Trial, closer); d != nil && d.Worth(pause, pair(adder.Event, read), pause.Site.Instr.ID) {
 						d.Distinct = read.Cell
 						f.add(f.staleSnapshot(d, pause, adder.Event))
 					}
@@ -58,7 +58,7 @@ func addsWork(e *event) bool {
 // nothing to wait for shows only as a branch in a loop.
 func waitsAfter(t *explore.Trial, e *event) bool {
 	return t.Loops() || first(t.Events[e.Index:], func(w *event) bool {
-		return w.G.Role == interp.Subject && (w.Kind == interp.Wait || w.Kind == interp.Branch && w.Site.In.Func.Effects.Has(model.Waits))
+		return w.G.Role == interp.Subject && (w.Kind == interp.Wait || w.Kind == interp.Branch && w.Is(interp.Loops) && w.Site.In.Func.Effects.Has(model.Waits)) && near(e, w)
 	}) != nil
 }
 
@@ -67,7 +67,7 @@ func (f *finder) partners(c *interp.Cell, other *explore.Trial, match func(*even
 	var list []explore.Touch
 	count := map[*model.Instr]int{}
 	for _, t := range f.Touches(c) {
-		if t.Leads() && !t.Op.Same(other.Op) && match(t.Event) && len(list) < maxRivals {
+		if t.Leads() && !t.Op.Same(other.Op) && t.Event.Site.Depth() <= explore.Reach+1 && match(t.Event) && len(list) < maxRivals {
 			if count[t.Event.Site.Instr]++; count[t.Event.Site.Instr] <= 4 {
 				list = append(list, t)
 			}
