@@ -1,8 +1,11 @@
 package finding
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
+	"strings"
 )
 
 // A Fix is a change that removes a race. It has been type-checked and analysed.
@@ -41,4 +44,34 @@ func (e Edit) End() int { return e.Offset + len(e.Old) }
 func Hash(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
+}
+
+// Merge returns two lists of edits as one, in order. An edit that both have is
+// made once. It reports false if two others overlap, or insert at one place.
+func Merge(a, b []Edit) ([]Edit, bool) {
+	all := slices.Concat(a, b)
+	slices.SortStableFunc(all, func(a, b Edit) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+	})
+	all = slices.Compact(all)
+	for i := 1; i < len(all); i++ {
+		if prev, e := all[i-1], all[i]; prev.File == e.File && (e.Offset < prev.End() || e.Offset == prev.Offset || e.Hash != prev.Hash) {
+			return nil, false
+		}
+	}
+	return all, true
+}
+
+// Apply returns the text of a file after those of the edits that concern it.
+// They must be in order, and text must be what was analysed.
+func Apply(file, text string, edits []Edit) string {
+	var b strings.Builder
+	done := 0
+	for _, e := range edits {
+		if e.File == file {
+			b.WriteString(text[done:e.Offset] + e.New)
+			done = e.End()
+		}
+	}
+	return b.String() + text[done:]
 }

@@ -50,6 +50,7 @@ func (s *Suite) detect(pass *analysis.Pass, modelled *facts.Result) *Result {
 				result.Races = append(result.Races, Race{Race: race, files: files, fset: pass.Fset})
 			}
 		}
+		s.addFixes(pass, modelled, result)
 	})
 	return result
 }

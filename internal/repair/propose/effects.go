@@ -1,0 +1,226 @@
+package propose
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// maxQueryDepth bounds the calls that are followed to see that code only reads.
+const maxQueryDepth = 3
+
+// builtin returns the name of the built-in function that is called, or "".
+func (p *Package) builtin(call *ast.CallExpr) string {
+	if b, ok := typeutil.Callee(p.Info, call).(*types.Builtin); ok {
+		return b.Name()
+	}
+	return ""
+}
+
+// callee returns the declaration of what is called, if it is in the package.
+func (p *Package) callee(call *ast.CallExpr) *ast.FuncDecl {
+	if fn := typeutil.StaticCallee(p.Info, call); fn != nil && fn.Pkg() == p.Pkg {
+		if decl := enclosing[*ast.FuncDecl](p, fn.Origin().Pos()); decl != nil && decl.Body != nil {
+			return decl
+		}
+	}
+	return nil
+}
+
+// computes reports whether a call does no more than work out a value.
+func (p *Package) computes(call *ast.CallExpr) bool {
+	if name := p.builtin(call); name != "" || p.Info.Types[call.Fun].IsType() {
+		return !slices.Contains([]string{"close", "delete", "clear", "panic", "recover", "print", "println"}, name)
+	}
+	if a := p.atomic(call); a != nil {
+		return a.op == "Load"
+	}
+	fn, ok := typeutil.Callee(p.Info, call).(*types.Func)
+	if !ok || fn.Pkg() == nil {
+		return ok
+	}
+	switch name := fn.Name(); fn.Pkg().Path() {
+	case "errors", "strings", "strconv", "maps", "slices", "sort":
+		return true
+	case "fmt":
+		return name == "Errorf" || strings.HasPrefix(name, "Sprint")
+	case "context":
+		return name == "Err" || name == "Done" || name == "Cause"
+	case "time":
+		recv := fn.Signature().Recv()
+		return name == "Now" || name == "Since" || name == "Until" || recv != nil && !isPointer(recv.Type())
+	}
+	return false
+}
+
+func isPointer(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
+}
+
+// logs reports whether a call looks like one that prints its arguments.
+func (p *Package) logs(call *ast.CallExpr) bool {
+	sig, ok := p.Info.TypeOf(call.Fun).Underlying().(*types.Signature)
+	if !ok || !sig.Variadic() || p.builtin(call) != "" {
+		return false
+	}
+	rest, ok := sig.Params().At(sig.Params().Len() - 1).Type().(*types.Slice)
+	fn := typeutil.StaticCallee(p.Info, call)
+	return ok && types.IsInterface(rest.Elem()) && (sig.Results().Len() == 0 || fn != nil && fn.Pkg().Path() == "fmt" && !p.computes(call))
+}
+
+// firstEffect returns the first step in the statements that may block, or be
+// seen from outside, or nil. Stores are not counted, nor the calls that allow accepts.
+func (p *Package) firstEffect(list []ast.Stmt, allow func(*ast.CallExpr) bool) ast.Node {
+	for _, s := range list {
+		for n := range each[ast.Node](s) {
+			switch n := n.(type) {
+			case *ast.CallExpr:
+				if !p.computes(n) && !allow(n) {
+					return n
+				}
+			case *ast.UnaryExpr:
+				if n.Op == token.ARROW && !p.polled(n.Pos()) {
+					return n
+				}
+			case *ast.RangeStmt:
+				if _, ok := p.Info.TypeOf(n.X).Underlying().(*types.Chan); ok {
+					return n
+				}
+			case *ast.SendStmt, *ast.GoStmt:
+				return n
+			}
+		}
+	}
+	return nil
+}
+
+// polled reports whether pos is in a case of a select that has a default.
+func (p *Package) polled(pos token.Pos) bool {
+	clause := enclosing[*ast.CommClause](p, pos)
+	return clause != nil && pos < clause.Colon && slices.ContainsFunc(enclosing[*ast.SelectStmt](p, pos).Body.List, isDefault)
+}
+
+func isDefault(clause ast.Stmt) bool { return clause.(*ast.CommClause).Comm == nil }
+
+// isQuiet accepts the calls whose order does not matter: those that log, lock
+// or only read.
+func (p *Package) isQuiet(call *ast.CallExpr) bool { return p.logs(call) || p.isQuery(call) }
+
+// isQuery accepts the calls that lock or only read.
+func (p *Package) isQuery(call *ast.CallExpr) bool { return p.reads(call, maxQueryDepth) }
+
+func (p *Package) reads(call *ast.CallExpr, depth int) bool {
+	if p.lockCall(call) != nil {
+		return true
+	}
+	decl := p.callee(call)
+	return decl != nil && depth > 0 && !p.storesShared(decl.Body) &&
+		p.firstEffect(decl.Body.List, func(call *ast.CallExpr) bool { return p.reads(call, depth-1) }) == nil
+}
+
+// describe names an effect in a message.
+func (p *Package) describe(effect ast.Node) string {
+	if call, ok := effect.(*ast.CallExpr); ok {
+		return p.Files.Act(call.Lparen)
+	}
+	return p.Files.Act(effect.Pos())
+}
+
+// stores returns the operands that n assigns to or deletes from.
+func (p *Package) stores(n ast.Node) []ast.Expr {
+	var list []ast.Expr
+	for n := range every[ast.Node](n) {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			list = append(list, n.Lhs...)
+		case *ast.IncDecStmt:
+			list = append(list, n.X)
+		case *ast.ValueSpec:
+			for _, name := range n.Names {
+				list = append(list, name)
+			}
+		case *ast.CallExpr:
+			if name := p.builtin(n); name == "delete" || name == "clear" || name == "copy" {
+				list = append(list, n.Args[0])
+			}
+		}
+	}
+	return list
+}
+
+// variable returns the variable or field that an operand is, or is an element of.
+func (p *Package) variable(e ast.Expr) *types.Var {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		if v, ok := p.Info.ObjectOf(e).(*types.Var); ok {
+			return v.Origin()
+		}
+	case *ast.SelectorExpr:
+		return p.variable(e.Sel)
+	case *ast.IndexExpr:
+		return p.variable(e.X)
+	case *ast.StarExpr:
+		return p.variable(e.X)
+	case *ast.UnaryExpr:
+		if e.Op == token.AND {
+			return p.variable(e.X)
+		}
+	}
+	return nil
+}
+
+func isLocal(v *types.Var) bool { return v != nil && !v.IsField() && v.Parent() != v.Pkg().Scope() }
+
+// written returns the variables and fields that n assigns to.
+func (p *Package) written(n ast.Node) []*types.Var {
+	var list []*types.Var
+	for _, e := range p.stores(n) {
+		if v := p.variable(e); v != nil && v.Name() != "_" {
+			list = append(list, v)
+		}
+	}
+	return list
+}
+
+func (p *Package) storesShared(n ast.Node) bool {
+	return slices.ContainsFunc(p.written(n), func(v *types.Var) bool { return !isLocal(v) })
+}
+
+// mentions reports whether n names any of the variables.
+func (p *Package) mentions(n ast.Node, vars ...*types.Var) bool {
+	for id := range every[*ast.Ident](n) {
+		if v := p.variable(id); v != nil && slices.Contains(vars, v) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRenewed reports whether a method or an operation gives a field a new value
+// that is not nil, so that what is done to it once may have to be done again.
+func (p *Package) isRenewed(field *types.Var) bool {
+	for _, file := range p.Files {
+		for _, decl := range file.Decls {
+			if decl, ok := decl.(*ast.FuncDecl); ok && (decl.Recv != nil || !field.IsField()) && p.renews(decl, field) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Package) renews(n ast.Node, field *types.Var) bool {
+	for assign := range every[*ast.AssignStmt](n) {
+		for i, lhs := range assign.Lhs {
+			if p.variable(lhs) == field && !p.Info.Types[assign.Rhs[min(i, len(assign.Rhs)-1)]].IsNil() {
+				return true
+			}
+		}
+	}
+	return false
+}

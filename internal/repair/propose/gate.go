@@ -1,0 +1,146 @@
+package propose
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/rules"
+)
+
+// A gate is a lock that could keep the rival out of the gap.
+type gate struct {
+	mutex
+	expr   string // in the function that checks
+	shared bool   // a read lock will do there
+	// state is set if the lock is new, and is what it guards.
+	state *types.Var
+	// writers says whether the rival must be made to take it for its write.
+	writers bool
+}
+
+func (g gate) lock() string { return g.expr + "." + g.mode() + "Lock()" }
+
+func (g gate) unlock() string { return g.expr + "." + g.mode() + "Unlock()" }
+
+func (g gate) mode() string {
+	if g.shared {
+		return "R"
+	}
+	return ""
+}
+
+// gates returns the locks that the check, the act or the write is under. If
+// the check is under none, a new one comes last.
+func (r *race) gates() []gate {
+	if !r.check.IsValid() {
+		return nil
+	}
+	ours := slices.Concat(r.heldBy(r.Read), r.heldBy(r.Act))
+	var list []gate
+	for _, op := range slices.Concat(ours, r.heldBy(r.Write)) {
+		g := gate{mutex: op.mutex, expr: r.spell(op.mutex, r.check)}
+		if g.expr == "" {
+			g.expr = r.spell(op.mutex, r.act)
+		}
+		if g.expr == "" || slices.ContainsFunc(list, func(old gate) bool { return old.mutex == g.mutex }) {
+			continue
+		}
+		// Two who only count themselves in, or use, need not exclude each other.
+		same := func(other *lockOp) bool { return other.mutex == g.mutex }
+		g.shared = r.mayShare() && slices.ContainsFunc(ours, same) &&
+			!slices.ContainsFunc(ours, func(other *lockOp) bool { return same(other) && !other.shared() })
+		if r.rivalPassesThrough(g.mutex) {
+			list = append(list, g)
+		}
+		g.writers = true
+		list = append(list, g)
+	}
+	if len(r.heldBy(r.Read)) == 0 {
+		list = append(list, r.newGates()...)
+	}
+	return list
+}
+
+// mayShare reports whether the act needs no lock of its own.
+func (r *race) mayShare() bool {
+	inner := frames(r.Act)
+	if len(inner) == 0 || r.Check != rules.LateAcquire && r.Check != rules.LateUse {
+		return false
+	}
+	at, ok := r.placeOf(inner[0])
+	return ok && !slices.ContainsFunc(forkOf(at.stmt()).header, r.storesShared)
+}
+
+// rivalPassesThrough reports whether the rival takes the lock after a write that
+// it makes without it. That may be enough to wait for the subject.
+func (r *race) rivalPassesThrough(m mutex) bool {
+	if slices.ContainsFunc(r.heldBy(r.Write), func(op *lockOp) bool { return op.mutex == m }) {
+		return false
+	}
+	return slices.ContainsFunc(frames(r.Write), func(pos token.Pos) bool {
+		_, body := r.function(pos)
+		return body != nil && slices.ContainsFunc(r.opsOn(r.spell(m, pos), body), func(op *lockOp) bool { return op.stmt.Pos() > pos })
+	})
+}
+
+// newGates returns a lock to add beside the state that is checked.
+func (r *race) newGates() []gate {
+	var list []gate
+	add := func(owner *types.TypeName, prefix string) {
+		state := r.stateOf(owner)
+		if state == nil || slices.ContainsFunc(list, func(g gate) bool { return g.owner == owner }) {
+			return
+		}
+		path := r.memberName(owner, state.Name()+"Mu")
+		if owner != nil {
+			path = "." + path
+		}
+		list = append(list, gate{mutex{owner, path}, prefix + path, r.Check == rules.LateUse, state, true})
+	}
+	for _, e := range r.objects(r.check) {
+		add(r.structOf(e), types.ExprString(e))
+	}
+	add(nil, "")
+	return list
+}
+
+// stateOf returns the field of owner, or else the package's variable, that the
+// check reads. It prefers one that the write names too.
+func (r *race) stateOf(owner *types.TypeName) *types.Var {
+	read, written := r.membersAt(owner, r.Read), r.membersAt(owner, r.Write)
+	if i := slices.IndexFunc(read, func(v *types.Var) bool { return slices.Contains(written, v) }); i >= 0 {
+		return read[i]
+	}
+	if len(read) > 0 {
+		return read[0]
+	}
+	return nil
+}
+
+func (r *race) membersAt(owner *types.TypeName, site interp.Site) []*types.Var {
+	var list []*types.Var
+	for _, pos := range frames(site) {
+		at, ok := r.placeOf(pos)
+		if !ok {
+			continue
+		}
+		for _, n := range forkOf(at.stmt()).header {
+			for id := range each[*ast.Ident](n) {
+				if v := r.variable(id); v != nil && r.isMember(v, owner) {
+					list = append(list, v)
+				}
+			}
+		}
+	}
+	return list
+}
+
+func (p *Package) isMember(v *types.Var, owner *types.TypeName) bool {
+	if owner == nil {
+		return v.Parent() == p.Pkg.Scope()
+	}
+	return slices.Contains(slices.Collect(owner.Type().Underlying().(*types.Struct).Fields()), v)
+}

@@ -1,0 +1,234 @@
+package propose
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// hoist moves the act up to the check, above work that should stay unlocked.
+func hoist(r *race) []Proposal { return append(r.hoistAt(r.act), r.hoistOutOfGoroutine()...) }
+
+// claimEarly sets the flag before the teardown rather than after it.
+func claimEarly(r *race) []Proposal { return r.hoistAt(r.claim()) }
+
+func (r *race) hoistAt(pos token.Pos) []Proposal {
+	at, ok := r.placeOf(pos)
+	if !ok || !isSimple(at.stmt()) {
+		return nil
+	}
+	var list []Proposal
+	for _, g := range r.gates() {
+		s, stmt, top := r.section(g, pos), at.stmt(), at.i
+		if top > 0 && len(at.rest()) > 0 && s.op(at.list[top-1]) != nil && s.op(at.rest()[0]) != nil && !s.op(at.rest()[0]).deferred {
+			s.moved = []ast.Stmt{at.list[top-1], at.rest()[0]} // a section of its own
+			top--
+		}
+		bottom := top
+		for top > 0 && r.mayPrecede(stmt, at.list[top-1]) {
+			if top--; s.op(at.list[top]) != nil {
+				break
+			}
+		}
+		passed := at.list[top:bottom]
+		if r.firstEffect(passed, r.isQuery) == nil {
+			continue // to hold the lock over them is simpler
+		}
+		for _, op := range s.moved {
+			s.Delete(op)
+		}
+		s.moved = append(s.moved, stmt)
+		s.goal, s.arrival = passed[0].Pos(), s.Cut(stmt, stmt)
+		for call := range each[*ast.CallExpr](stmt) {
+			if text, ok := r.withoutLock(s.Draft, g, call); ok {
+				s.arrival = strings.Replace(s.arrival, s.Text(call), text, 1)
+			}
+		}
+		if effect := r.firstEffect(passed, r.isQuiet); effect != nil {
+			s.review = fmt.Sprintf("%s now comes before %s: check that the order does not matter", r.Files.Act(pos), r.describe(effect))
+		}
+		if s.cover(r.check) {
+			list = append(list, r.conclude(s, g.title("from the check to "+r.Files.Act(pos)+", which moves up"))...)
+		}
+	}
+	return list
+}
+
+func isSimple(s ast.Stmt) bool {
+	switch s.(type) {
+	case *ast.ExprStmt, *ast.IncDecStmt, *ast.AssignStmt:
+		return true
+	}
+	return false
+}
+
+// mayPrecede reports whether s can move above another statement: it then still
+// runs in the same cases, and on the same values.
+func (r *race) mayPrecede(s, other ast.Stmt) bool {
+	if op := r.lockOp(other); op != nil {
+		return !op.takes() && !op.deferred
+	}
+	_, deferred := other.(*ast.DeferStmt)
+	return !deferred && !contains(other, r.check) && !r.mayLeave(other) && !r.mentions(s, r.written(other)...) && !r.mentions(other, r.written(s)...)
+}
+
+// hoistOutOfGoroutine counts a goroutine before it is started, where it counted
+// itself as its first step.
+func (r *race) hoistOutOfGoroutine() []Proposal {
+	var list []Proposal
+	for _, g := range r.gates() {
+		s := r.section(g, r.act)
+		start, text := r.cutFromGoroutine(s)
+		if start == nil || r.worksBefore(start.Pos()) {
+			return nil
+		}
+		if s.goal, s.arrival = start.Pos(), text; s.cover(r.check) {
+			list = append(list, r.conclude(s, g.title("from the check to "+r.Files.Act(source.Written(r.Act).Instr.Pos)+", which moves before the go statement"))...)
+		}
+	}
+	return list
+}
+
+// cutFromGoroutine cuts the act from the top of its goroutine. It returns the go
+// statement, and the act as it is written there.
+func (r *race) cutFromGoroutine(s *section) (*ast.GoStmt, string) {
+	site := source.Written(r.Act)
+	if !source.IsLocal(site) || !source.IsLocal(site.In.Caller) || site.In.Caller.Instr.Op != model.Go {
+		return nil, ""
+	}
+	at, ok := r.placeOf(site.Instr.Pos)
+	start := enclosing[*ast.GoStmt](r.Package, site.In.Caller.Instr.Pos)
+	if _, body := r.function(site.Instr.Pos); !ok || start == nil || at.i != 0 || at.block != ast.Node(body) || !isSimple(at.stmt()) {
+		return nil, ""
+	}
+	var names renaming
+	if decl := r.callee(start.Call); decl != nil {
+		if decl.Name.IsExported() || r.uses(r.Info.Defs[decl.Name]) > 1 {
+			return nil, ""
+		}
+		names = r.receiverAs(decl, start.Call)
+	}
+	text, ok := r.translate(s.Draft, at.stmt(), names, func(v *types.Var) bool { return names == nil && v.Pos() < start.Pos() })
+	if !ok {
+		return nil, ""
+	}
+	return start, strings.Replace(s.Cut(at.stmt(), at.stmt()), s.Text(at.stmt()), text, 1)
+}
+
+// uses counts the references to a function.
+func (p *Package) uses(fn types.Object) int {
+	n := 0
+	for _, obj := range p.Info.Uses {
+		if obj.Pos() == fn.Pos() {
+			n++
+		}
+	}
+	return n
+}
+
+// countAfterCheck moves a count that is taken before the check, and given back
+// on refusal, to after it.
+func countAfterCheck(r *race) []Proposal {
+	count, test, ok := r.meet(r.act, r.check)
+	if !ok || count.i == test.i || !isSimple(count.stmt()) || len(test.rest()) == 0 {
+		return nil
+	}
+	guard, call := r.refusalAt(test), callIn(count.stmt())
+	if guard == nil || call == nil {
+		return nil
+	}
+	method, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok {
+		return nil
+	}
+	isDone := func(s ast.Stmt) bool {
+		return strings.TrimPrefix(r.NewDraft().Text(s), "defer ") == types.ExprString(method.X)+".Done()"
+	}
+	between, undo := count.list[count.i+1:test.i], slices.IndexFunc(guard, isDone)
+	if len(between) > 1 || len(between) == 1 && !isDone(between[0]) || len(between) == 0 && undo < 0 {
+		return nil
+	}
+	var list []Proposal
+	for _, g := range r.gates() {
+		s := r.section(g, test.rest()[0].Pos())
+		s.arrival = s.Cut(count.stmt(), count.list[test.i-1])
+		if len(between) == 0 {
+			s.Delete(guard[undo])
+		}
+		if s.cover(r.check) {
+			list = append(list, r.conclude(s, g.title("from the check to "+r.actName()+", which moves after it"))...)
+		}
+	}
+	return list
+}
+
+// latch makes the decision final in its own critical section, by setting there
+// the flag that the teardown begins with. The teardown stays outside.
+func latch(r *race) []Proposal {
+	call := enclosing[*ast.CallExpr](r.Package, r.act)
+	if start := enclosing[*ast.GoStmt](r.Package, r.act); start != nil && start.Pos() == r.act {
+		call = start.Call
+	}
+	at, ok := r.placeOf(r.act)
+	if !ok || call == nil || r.callee(call) == nil {
+		return nil
+	}
+	decl := r.callee(call)
+	for _, store := range decl.Body.List {
+		flag := r.flagSetBy(store)
+		if flag == nil {
+			if r.lockOp(store) == nil {
+				return nil
+			}
+			continue
+		}
+		var list []Proposal
+		for _, g := range r.gates() {
+			s := r.section(g, at.stmt().Pos())
+			if s.direct = false; r.mentionsBeside(decl.Body, store, flag) {
+				return nil // it would take the teardown for done
+			}
+			text, ok := r.translate(s.Draft, store, r.receiverAs(decl, call), none)
+			if at.i > 0 && s.op(at.list[at.i-1]) != nil {
+				s.goal = at.list[at.i-1].Pos()
+			}
+			if s.arrival = text; ok && s.cover(r.check) {
+				list = append(list, r.conclude(s, fmt.Sprintf("Set %s before %s is released", flag.Name(), g.expr))...)
+			}
+		}
+		return list
+	}
+	return nil
+}
+
+// flagSetBy returns the shared variable that a statement gives a constant, or nil.
+func (p *Package) flagSetBy(s ast.Stmt) *types.Var {
+	if assign, ok := s.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && assign.Tok == token.ASSIGN && p.Info.Types[assign.Rhs[0]].Value != nil {
+		if v := p.variable(assign.Lhs[0]); !isLocal(v) {
+			return v
+		}
+	}
+	if call := callIn(s); call != nil {
+		if a := p.atomic(call); a != nil && a.op == "Store" && p.Info.Types[a.args[0]].Value != nil {
+			return p.variable(a.target)
+		}
+	}
+	return nil
+}
+
+// mentionsBeside reports whether a body, or a function that it calls, names v
+// outside one statement.
+func (p *Package) mentionsBeside(body *ast.BlockStmt, except ast.Stmt, v *types.Var) bool {
+	for call := range every[*ast.CallExpr](body) {
+		if decl := p.callee(call); decl != nil && p.mentions(decl.Body, v) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(body.List, func(s ast.Stmt) bool { return s != except && p.mentions(s, v) })
+}

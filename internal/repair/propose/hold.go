@@ -1,0 +1,123 @@
+package propose
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// hold makes one critical section of the check and the act, if there is no work
+// between the two.
+func hold(r *race) []Proposal {
+	if r.worksBefore(r.act) {
+		return nil
+	}
+	return r.holds()
+}
+
+// holdOverWork is hold as a last resort, with that work under the lock too. In
+// a loop, the work is most likely a wait for the next request.
+func holdOverWork(r *race) []Proposal {
+	if !r.worksBefore(r.act) || enclosing[*ast.ForStmt](r.Package, r.check) != nil {
+		return nil
+	}
+	return r.holds()
+}
+
+// worksBefore reports whether an unlocked call that may take its time lies
+// between the check and end.
+func (r *race) worksBefore(end token.Pos) bool {
+	return slices.ContainsFunc(r.gap(end), func(s ast.Stmt) bool {
+		return len(r.heldAt(s.Pos())) == 0 && r.firstEffect([]ast.Stmt{s}, func(call *ast.CallExpr) bool {
+			return r.isQuiet(call) || r.atomic(call) != nil || r.builtin(call) != ""
+		}) != nil
+	})
+}
+
+func (r *race) holds() []Proposal {
+	var list []Proposal
+	for _, g := range r.gates() {
+		for _, goal := range r.goals() {
+			s := r.section(g, goal)
+			if !s.cover(r.check) {
+				continue
+			}
+			message := g.title("from the check to " + r.Files.Act(goal))
+			if short := r.section(g, goal); !s.busy && short.coverToEnd(r.check) {
+				short.review = s.review
+				list = append(list, r.conclude(short, message)...)
+			}
+			list = append(list, r.conclude(s, message)...)
+		}
+	}
+	return list
+}
+
+func (r *race) section(g gate, goal token.Pos) *section {
+	return &section{Package: r.Package, Draft: r.NewDraft(), gate: g, goal: goal, direct: r.startsAct()}
+}
+
+// startsAct reports whether the act is left to a goroutine, which would escape
+// the lock. Only a teardown may be waited for instead.
+func (r *race) startsAct() bool {
+	site := source.Beside(r.Act, r.Read)
+	return r.Check == rules.StaleShutdown && site.Instr.Op == model.Go
+}
+
+// conclude completes a section's draft with what the rival must do.
+func (r *race) conclude(s *section, message string) []Proposal {
+	if !r.install(s.Draft, s.gate, s.start, s.end) {
+		return nil
+	}
+	return []Proposal{{s.Draft, message, s.review}}
+}
+
+func (g gate) title(extent string) string {
+	if g.state != nil {
+		return fmt.Sprintf("Add %s, hold it %s, and take it to change %s", g.expr, extent, g.state.Name())
+	}
+	if g.path == "" {
+		return fmt.Sprintf("Keep %s locked %s", g.expr, extent)
+	}
+	return fmt.Sprintf("Hold %s %s", g.expr, extent)
+}
+
+// goals returns the places that a section from the check might have to reach.
+func (r *race) goals() []token.Pos {
+	goals := []token.Pos{r.act}
+	if claim := r.claim(); claim.IsValid() {
+		goals = []token.Pos{claim, r.act}
+	}
+	// A teardown may take several steps, of which the act is the first.
+	if at, ok := r.placeOf(r.act); ok && r.Check != rules.LateAcquire {
+		for _, s := range slices.Backward(at.rest()) {
+			if _, returns := s.(*ast.ReturnStmt); r.lockOp(s) == nil && (!returns || r.firstEffect([]ast.Stmt{s}, r.isQuiet) != nil) {
+				goals = append(goals, s.Pos())
+				break
+			}
+		}
+	}
+	return slices.Compact(goals)
+}
+
+// claim returns where a closer sets the flag that it has checked, if it does so
+// in the same function.
+func (r *race) claim() token.Pos {
+	if r.Check != rules.DoubleClose {
+		return token.NoPos
+	}
+	_, body := r.function(r.check)
+	for _, write := range r.Writes {
+		for _, pos := range frames(write) {
+			if body != nil && contains(body, pos) && pos > r.check {
+				return pos
+			}
+		}
+	}
+	return token.NoPos
+}

@@ -1,0 +1,169 @@
+package propose
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/closerace/closerace/internal/repair/rewrite"
+)
+
+// install declares the gate if it is new, and has the writers take it. Those
+// from start to end are under it already.
+func (r *race) install(d *rewrite.Draft, g gate, start, end token.Pos) bool {
+	if g.state != nil {
+		typ, name := "Mutex", g.path
+		if g.shared {
+			typ = "RWMutex"
+		}
+		if g.owner != nil {
+			name = name[len("."):]
+		}
+		if !r.declare(d, g.owner, g.state, name, "sync", typ+" // held to change "+g.state.Name()+", or to act on it") {
+			return false
+		}
+	}
+	if !g.writers {
+		return true
+	}
+	writes, ok := r.writesOutside(g.mutex, start, end)
+	return ok && !slices.ContainsFunc(writes, func(pos token.Pos) bool { return !r.lockWrite(d, g.mutex, pos) })
+}
+
+// writesOutside returns where the state is written without a lock: by each
+// rival, and wherever else the package does just what a rival does.
+func (r *race) writesOutside(m mutex, start, end token.Pos) ([]token.Pos, bool) {
+	isInside := func(pos token.Pos) bool {
+		return start <= pos && pos < end || slices.ContainsFunc(r.heldAt(pos), func(op *lockOp) bool { return op.mutex == m })
+	}
+	var list []token.Pos
+	for _, write := range r.Writes {
+		stack := frames(write)
+		i := slices.IndexFunc(stack, func(pos token.Pos) bool { return r.spell(m, pos) != "" })
+		switch {
+		case len(stack) == 0 || slices.ContainsFunc(stack, isInside):
+		case i < 0:
+			return nil, false
+		default:
+			list = append(append(list, stack[i]), r.twins(stack[i])...)
+		}
+	}
+	list = slices.DeleteFunc(list, func(pos token.Pos) bool { return isInside(pos) || r.spell(m, pos) == "" })
+	slices.Sort(list)
+	return list, true // to lock one twice is to make the same edits twice
+}
+
+// A gist is a call or an assignment, apart from the names of local variables.
+type gist struct {
+	on   *types.Var
+	text string
+}
+
+func (p *Package) gist(pos token.Pos) gist {
+	for _, n := range p.Files.Path(pos) {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			if resource := p.resourceOf(n); n.Lparen == pos {
+				if a := p.atomic(n); a != nil {
+					resource = a.target
+				}
+				return p.gistOf(resource, types.ExprString(n))
+			}
+		case *ast.AssignStmt:
+			return p.gistOf(n.Lhs[0], types.ExprString(n.Lhs[0])+n.Tok.String()+types.ExprString(n.Rhs[0]))
+		case ast.Stmt:
+			return gist{}
+		}
+	}
+	return gist{}
+}
+
+func (p *Package) gistOf(target ast.Expr, text string) gist {
+	v := p.variable(target)
+	if v == nil || isLocal(v) {
+		return gist{}
+	}
+	return gist{v, strings.Replace(text, types.ExprString(stripAddress(target)), "", 1)}
+}
+
+// twins returns the places in methods that do the same as the one at pos.
+func (p *Package) twins(pos token.Pos) []token.Pos {
+	want := p.gist(pos)
+	var list []token.Pos
+	for _, file := range p.Files {
+		for decl := range each[*ast.FuncDecl](file) {
+			if want.on == nil || decl.Recv == nil && want.on.IsField() || !p.mentions(decl, want.on) {
+				continue
+			}
+			for n := range every[ast.Node](decl) {
+				at := token.NoPos
+				switch n := n.(type) {
+				case *ast.CallExpr:
+					at = n.Lparen
+				case *ast.AssignStmt:
+					at = n.TokPos
+				}
+				if at.IsValid() && !contains(n, pos) && p.mentions(n, want.on) && p.gist(at) == want {
+					list = append(list, at)
+				}
+			}
+		}
+	}
+	return list
+}
+
+// lockWrite puts the write at pos under a lock.
+func (r *race) lockWrite(d *rewrite.Draft, m mutex, pos token.Pos) bool {
+	g := gate{mutex: m, expr: r.spell(m, pos)}
+	at, ok := r.placeOf(pos)
+	if !ok {
+		return false
+	}
+	switch s := at.stmt().(type) {
+	case *ast.DeferStmt:
+		if slices.ContainsFunc(s.Call.Args, func(e ast.Expr) bool { return r.Info.Types[e].Value == nil && !r.isPath(stripAddress(e)) }) {
+			return false // it would be evaluated later
+		}
+		d.Rewrite(s, "defer func() {\n"+rewrite.Indent(g.lock()+"\ndefer "+g.unlock()+"\n"+d.Text(s.Call))+"\n}()")
+		return true
+	case *ast.IfStmt:
+		// To name the result spares an unlock in each branch.
+		if call, ok := leftmost(s.Cond).(*ast.CallExpr); ok && s.Init == nil && contains(call, pos) {
+			name := r.localName(pos, r.resultName(call))
+			d.Before(s, g.lock()+"\n"+name+" := "+d.Text(call)+"\n"+g.unlock())
+			d.Replace(call, name)
+			return true
+		}
+	}
+	s := &section{Package: r.Package, Draft: d, gate: g, goal: pos}
+	return s.cover(pos)
+}
+
+// leftmost returns the operand of a condition that is evaluated first.
+func leftmost(e ast.Expr) ast.Expr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		return leftmost(e.X)
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			return leftmost(e.X)
+		}
+	}
+	return ast.Unparen(e)
+}
+
+func (p *Package) resultName(call *ast.CallExpr) string {
+	basic, _ := p.Info.TypeOf(call).Underlying().(*types.Basic)
+	switch a := p.atomic(call); {
+	case a == nil && basic != nil && basic.Info()&types.IsInteger != 0:
+	case a == nil:
+		return "result"
+	case a.op == "CompareAndSwap":
+		return "swapped"
+	case a.op == "Swap":
+		return "old"
+	}
+	return "n"
+}

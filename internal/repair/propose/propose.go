@@ -1,0 +1,71 @@
+// Package propose drafts the edits that might remove a race, the best first.
+//
+// A proposal is only a candidate. Whether it compiles, removes the race and
+// keeps the locks sound is for package verify to find out. What a proposal must
+// see to itself is that the program still does what it did when nothing races.
+package propose
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/closerace/closerace/internal/repair/rewrite"
+	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// A Package is the type-checked source that proposals edit.
+type Package struct {
+	*rewrite.Sources
+	Pkg  *types.Package
+	Info *types.Info
+}
+
+// A Proposal is a candidate fix.
+type Proposal struct {
+	*rewrite.Draft
+	Message string
+	Review  string // what it reorders or skips, if that makes it unsafe
+}
+
+// A race is one that is being repaired.
+type race struct {
+	*rules.Race
+	*Package
+	// check and act are where the two lie in the function that leads to both.
+	check, act token.Pos
+}
+
+// repairs lists what may mend the races of each check, the least invasive first.
+var repairs = map[string][]func(*race) []Proposal{
+	rules.LateAcquire:   {swapCount, rollBackSwap, countAfterCheck, hoist, hold, rollBack, recheck, holdOverWork},
+	rules.StaleShutdown: {hoist, hold, detach, latch, recheck, holdOverWork},
+	rules.StaleSnapshot: {postpone, deferTeardown},
+	rules.EarlyClose:    {postpone, deferTeardown},
+	rules.DoubleClose:   {swapFlag, closeOnce, hold, claimEarly, holdOverWork},
+	rules.LateUse:       {hold, recheck, holdOverWork},
+}
+
+// For returns the proposals for a race.
+func (p *Package) For(found *rules.Race) []Proposal {
+	r := &race{Race: found, Package: p}
+	if found.Read.In != nil && found.Act.In != nil {
+		check, act := source.Beside(found.Read, found.Act), source.Beside(found.Act, found.Read)
+		if source.IsLocal(check) && source.IsLocal(act) && source.Host(check) == source.Host(act) {
+			r.check, r.act = check.Instr.Pos, act.Instr.Pos
+		}
+	}
+	if found.Again.In != nil {
+		// The act is taken back already. To guard it better would hide the
+		// teardown that can run twice, and not remove it.
+		return claimTeardown(r)
+	}
+	var list []Proposal
+	for _, repair := range repairs[found.Check] {
+		list = append(list, repair(r)...)
+	}
+	return list
+}
+
+// actName returns a short name for the act, as the check's function has it.
+func (r *race) actName() string { return r.Files.Act(r.act) }

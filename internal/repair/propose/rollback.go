@@ -1,0 +1,118 @@
+package propose
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"strings"
+)
+
+// rollBackSwap is rollBack for a count that is raised by compare-and-swap. Such
+// code is meant to do without locks, so this comes before adding one.
+func rollBackSwap(r *race) []Proposal {
+	if call := enclosing[*ast.CallExpr](r.Package, r.act); call == nil || r.atomic(call) == nil || r.atomic(call).op != "CompareAndSwap" {
+		return nil
+	}
+	return rollBack(r)
+}
+
+// rollBack checks again after an atomic count has been raised, and gives it back
+// if the gate has shut meanwhile.
+func rollBack(r *race) []Proposal {
+	at, ok := r.placeOf(r.act)
+	call := enclosing[*ast.CallExpr](r.Package, r.act)
+	if !ok || call == nil {
+		return nil
+	}
+	d := r.NewDraft()
+	raise, guard := r.atomic(call), r.guard(d, nil)
+	if raise == nil || guard == nil || guard.inner || r.mentions(guard.stmt, r.variable(raise.target)) && guard.refusal != nil {
+		return nil
+	}
+	if undo, review, ok := r.undoGap(at.stmt().Pos()); !ok || undo != "" || review != "" {
+		return nil
+	}
+	undo := r.giveBack(raise)
+	test, isTest := at.stmt().(*ast.IfStmt)
+	switch {
+	case undo == "":
+		return nil
+	case guard.refusal == nil:
+		if callIn(at.stmt()) != call || !r.leaves(at.rest(), guard.stmt.Pos()) {
+			return nil
+		}
+		d.Enclose(at.rest()[0], at.list[len(at.list)-1], guard.head, guard.foot+"\n"+undo)
+	default:
+		refuse, ok := r.refuse(d, guard, r.act)
+		refuse = strings.TrimSpace(r.releases(at.stmt().Pos()) + "\n" + refuse)
+		switch {
+		case !ok:
+			return nil
+		case isTest && raise.op == "CompareAndSwap" && test.Cond == ast.Expr(call):
+			d.Prepend(test.Body, guard.around(undo, refuse))
+		case callIn(at.stmt()) != call:
+			return nil
+		case len(at.rest()) > 0 && d.Text(at.rest()[0]) == "defer "+undo:
+			d.After(at.rest()[0], guard.around(refuse))
+		default:
+			d.After(at.stmt(), guard.around(undo, refuse))
+		}
+	}
+	return []Proposal{{Draft: d, Message: "Check again after " + r.actName() + ", and back out with " + undo}}
+}
+
+// giveBack returns the statement that undoes the raise of a count, or "". The
+// last one out may have duties, so the package's own way is used if it has one.
+func (r *race) giveBack(raise *atomicOp) string {
+	count, duties := r.variable(raise.target), false
+	owner, isField := ast.Unparen(stripAddress(raise.target)).(*ast.SelectorExpr)
+	for _, file := range r.Files {
+		for call := range every[*ast.CallExpr](file) {
+			if lower := r.atomic(call); lower == nil || lower.op != "Add" || r.variable(lower.target) != count || !r.isNegative(lower.args[0]) {
+				continue
+			}
+			at, ok := r.placeOf(call.Pos())
+			decl := enclosing[*ast.FuncDecl](r.Package, call.Pos())
+			if !ok || decl == nil {
+				continue
+			}
+			if recv := receiver(decl); recv != nil && isField && r.structOf(recv) == r.structOf(owner.X) &&
+				at.stmt() == decl.Body.List[0] && isPlainMethod(decl) && !isDeferred(at.stmt()) {
+				return types.ExprString(owner.X) + "." + decl.Name.Name + "()"
+			}
+			duties = duties || !isDeferred(at.stmt()) && (callIn(at.stmt()) != call || len(at.rest()) > 0)
+		}
+	}
+	// Under a lock, nobody else sees the count before it is given back.
+	signed := !strings.Contains(raise.format+r.Info.TypeOf(raise.target).String(), "Uint")
+	if duties && len(r.heldAt(r.act)) == 0 || !signed || raise.op == "Add" && types.ExprString(raise.args[0]) != "1" {
+		return ""
+	}
+	return raise.spell("Add", "-1")
+}
+
+func stripAddress(e ast.Expr) ast.Expr {
+	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		return address.X
+	}
+	return e
+}
+
+func isPlainMethod(decl *ast.FuncDecl) bool {
+	return decl.Type.Params.NumFields() == 0 && decl.Type.Results.NumFields() == 0
+}
+
+func isDeferred(s ast.Stmt) bool {
+	_, ok := s.(*ast.DeferStmt)
+	return ok
+}
+
+// isNegative reports whether adding e lowers a count.
+func (p *Package) isNegative(e ast.Expr) bool {
+	if complement, ok := e.(*ast.UnaryExpr); ok && complement.Op == token.XOR {
+		return true
+	}
+	k := p.Info.Types[e].Value
+	return k != nil && k.Kind() == constant.Int && constant.Sign(k) < 0
+}

@@ -1,0 +1,324 @@
+package propose
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/repair/rewrite"
+)
+
+// A section rewrites a function so that it holds a lock without a break from a
+// start to a goal. It drops the locking in between. On every path that leaves
+// it, and after the goal, the lock is held just where it was before.
+type section struct {
+	*Package
+	*rewrite.Draft
+	gate
+	goal token.Pos
+	// arrival, if set, is code to put before the statement at goal. The section
+	// ends with that code. moved holds the statements that it comes from.
+	arrival string
+	moved   []ast.Stmt
+	// direct makes a go statement at the goal a plain call.
+	direct bool
+
+	start  token.Pos
+	end    token.Pos
+	held   bool // by the original, at the statement being walked
+	busy   bool // something after the section must not be under the lock
+	failed bool
+	review string
+}
+
+// cover makes the edits for a section from check, and reports whether it could.
+func (s *section) cover(check token.Pos) bool {
+	from, to, ok := s.meet(check, s.goal)
+	if !ok {
+		return false
+	}
+	for _, pos := range []token.Pos{check, s.goal} {
+		if s.holder(pos, s.expr) != nil && !s.isOneFunction(pos, from.stmt().Pos()) {
+			return false // a literal takes the lock for itself
+		}
+	}
+	s.held = s.holder(from.stmt().Pos(), s.expr) != nil
+	if open := s.holder(check, s.expr); open != nil && open.shared() != s.shared {
+		// A read lock becomes a write lock from where it is taken.
+		if from, to, ok = s.meet(open.stmt.Pos(), s.goal); !ok {
+			return false
+		}
+		if s.held = from.stmt() == open.stmt; s.held {
+			s.match(open)
+			from.i++
+		}
+	}
+	if !s.held {
+		s.Before(from.stmt(), s.lock())
+	}
+	s.start, s.end = from.stmt().Pos(), to.stmt().End()
+	s.reach(from.list[from.i:])
+	return !s.failed
+}
+
+// op returns what a statement does to the section's lock, or nil.
+func (s *section) op(stmt ast.Stmt) *lockOp {
+	if op := s.lockOp(stmt); op != nil && op.expr == s.expr {
+		return op
+	}
+	return nil
+}
+
+// match gives an operation that stays the mode of the section.
+func (s *section) match(op *lockOp) {
+	if op.shared() && !s.shared {
+		s.Replace(op.method, op.method.Name[len("R"):])
+	}
+}
+
+// reach walks a list that holds the goal.
+func (s *section) reach(list []ast.Stmt) {
+	for i, stmt := range list {
+		switch {
+		case !contains(stmt, s.goal):
+			s.pass(stmt)
+			continue
+		case s.arrival != "" && stmt.Pos() == s.goal:
+			if s.end = s.goal; s.held {
+				s.Before(stmt, s.arrival)
+			} else {
+				s.Before(stmt, s.arrival+"\n"+s.unlock())
+			}
+			s.resume(list[i:])
+		default:
+			s.finish(stmt)
+			s.resume(list[i+1:])
+		}
+		return
+	}
+}
+
+// pass walks a statement that the section goes through.
+func (s *section) pass(stmt ast.Stmt) {
+	if slices.Contains(s.moved, stmt) {
+		return
+	}
+	if op := s.op(stmt); op != nil && op.deferred {
+		s.match(op)
+		return
+	} else if op != nil {
+		s.Delete(stmt)
+		s.held = op.takes()
+		return
+	}
+	f := s.enter(stmt)
+	entry, exit := s.held, s.held
+	for _, branch := range f.branches {
+		if s.held = entry; s.leaves(rewrite.Statements(branch), s.start) {
+			s.leave(branch)
+			continue
+		}
+		for _, inner := range rewrite.Statements(branch) {
+			s.pass(inner)
+		}
+		exit = s.held
+	}
+	s.held = exit
+}
+
+// enter takes in the header of a statement.
+func (s *section) enter(stmt ast.Stmt) fork {
+	f := forkOf(stmt)
+	switch stmt.(type) {
+	case *ast.ForStmt:
+		s.failed = s.failed || !s.held // it may be waiting for the rival
+	case *ast.DeferStmt:
+		s.busy = true
+		return f
+	case *ast.GoStmt:
+		if !s.direct || !contains(stmt, s.goal) {
+			return f
+		}
+	}
+	for _, n := range f.header {
+		for call := range each[*ast.CallExpr](n) {
+			if text, ok := s.withoutLock(s.Draft, s.gate, call); ok {
+				s.Splice(call.Pos(), call.End(), text)
+			} else if !s.held && s.logs(call) {
+				s.review = cmp.Or(s.review, fmt.Sprintf("%s now runs with %s held: check that nothing it prints takes that lock", s.describe(call), s.expr))
+			} else if sel, ok := call.Fun.(*ast.SelectorExpr); ok && !s.held && model.IsInput(sel.Sel.Name) && !contains(call, s.goal) {
+				s.failed = true // only the rival's teardown may end it
+			}
+		}
+	}
+	return f
+}
+
+// leave ends the section at the start of a branch.
+func (s *section) leave(branch ast.Node) {
+	if !s.held {
+		s.Prepend(branch, s.unlock())
+	}
+	s.resume(rewrite.Statements(branch))
+}
+
+// resume walks the statements after the section, up to the original's release.
+func (s *section) resume(list []ast.Stmt) {
+	for _, stmt := range list {
+		if slices.Contains(s.moved, stmt) {
+			continue
+		}
+		if s.held {
+			for _, op := range s.opsOn(s.expr, stmt) {
+				s.match(op)
+			}
+		} else if _, loops := stmt.(*ast.ForStmt); loops || s.firstEffect([]ast.Stmt{stmt}, s.isOurs) != nil {
+			s.busy = true
+		}
+		if op := s.op(stmt); op != nil && !op.deferred {
+			s.busy = s.busy || op.takes()
+			s.held = false
+		}
+	}
+}
+
+func (s *section) isOurs(call *ast.CallExpr) bool {
+	op := s.lockCall(call)
+	return op != nil && op.expr == s.expr
+}
+
+// finish walks the statement that holds the goal, and ends the section.
+func (s *section) finish(stmt ast.Stmt) {
+	f := s.enter(stmt)
+	switch stmt := stmt.(type) {
+	case *ast.DeferStmt:
+		s.failed = true
+	case *ast.GoStmt:
+		if _, literal := stmt.Call.Fun.(*ast.FuncLit); s.direct && literal {
+			s.failed = true
+		} else if s.direct {
+			s.Splice(stmt.Pos(), stmt.Call.Pos(), "")
+		}
+	case *ast.ReturnStmt:
+		if !s.held {
+			s.Before(stmt, "defer "+s.unlock())
+		}
+		return
+	}
+	if len(f.branches) == 0 {
+		s.end = stmt.End()
+	}
+	entry, exit := s.held, s.held
+	wide := f.loops || !slices.ContainsFunc(f.branches, func(branch ast.Node) bool { return !s.mayEnclose(branch) })
+	open := !f.total // some path comes out of the statement inside the section
+	for _, branch := range f.branches {
+		list := rewrite.Statements(branch)
+		leaves := s.leaves(list, s.start)
+		switch s.held = entry; {
+		case wide && !leaves:
+			for _, inner := range list {
+				s.passAll(inner)
+			}
+			open = true
+		case s.holdsGoal(branch):
+			s.reach(list)
+		default:
+			s.leave(branch)
+		}
+		if !leaves {
+			exit = s.held
+		}
+	}
+	switch s.held = exit; {
+	case !open || wide && s.held || !wide && entry:
+	case wide:
+		s.After(stmt, s.unlock())
+	default:
+		s.addElse(stmt)
+	}
+}
+
+// passAll is pass for a statement that may hold the goal.
+func (s *section) passAll(stmt ast.Stmt) {
+	if _, goes := stmt.(*ast.GoStmt); contains(stmt, s.goal) && (s.arrival != "" || goes && s.direct) {
+		s.failed = s.failed || len(forkOf(stmt).branches) > 0
+		if s.arrival != "" {
+			s.Before(stmt, s.arrival)
+		} else {
+			s.Splice(stmt.Pos(), stmt.(*ast.GoStmt).Call.Pos(), "")
+		}
+	}
+	s.pass(stmt)
+}
+
+func (s *section) holdsGoal(branch ast.Node) bool {
+	return slices.ContainsFunc(rewrite.Statements(branch), func(stmt ast.Stmt) bool { return contains(stmt, s.goal) })
+}
+
+// mayEnclose reports whether the lock can be released after a compound
+// statement, as far as one branch goes: it leaves, or does nothing after the goal.
+func (s *section) mayEnclose(branch ast.Node) bool {
+	list := rewrite.Statements(branch)
+	if s.leaves(list, s.start) {
+		return true
+	}
+	if i := slices.IndexFunc(list, func(stmt ast.Stmt) bool { return contains(stmt, s.goal) }); i >= 0 {
+		if s.arrival != "" || slices.ContainsFunc(forkOf(list[i]).branches, func(inner ast.Node) bool {
+			return !s.mayEnclose(inner) || s.holdsGoal(inner) && s.leaves(rewrite.Statements(inner), s.start)
+		}) {
+			return false
+		}
+		list = list[i+1:]
+	}
+	return s.firstEffect(list, s.isOurs) == nil
+}
+
+// addElse releases the lock on the path that takes no branch.
+func (s *section) addElse(stmt ast.Stmt) {
+	if _, ok := stmt.(*ast.IfStmt); !ok {
+		s.failed = true
+		return
+	}
+	s.Splice(stmt.End(), stmt.End(), " else {\n\t"+s.unlock()+"\n}")
+}
+
+// coverToEnd is cover with a deferred unlock, for a section that may as well
+// last to the end of its function.
+func (s *section) coverToEnd(check token.Pos) bool {
+	if open := s.holder(check, s.expr); open != nil {
+		check = open.stmt.Pos()
+	}
+	from, _, ok := s.meet(check, s.goal)
+	if _, body := s.function(check); !ok || from.block != ast.Node(body) {
+		return false
+	}
+	list := from.list[from.i:]
+	ops := s.opsOn(s.expr, list...)
+	if len(ops) > 1 && ops[0].stmt == list[0] && ops[1].deferred && ops[1].stmt == list[1] {
+		return false // it does already
+	}
+	if len(ops) > 0 && ops[0].stmt == list[0] {
+		s.match(ops[0])
+		s.After(list[0], "defer "+s.unlock())
+		ops = ops[1:]
+	} else {
+		s.Before(list[0], s.lock()+"\ndefer "+s.unlock())
+	}
+	for _, op := range ops {
+		s.Delete(op.stmt)
+	}
+	s.start, s.end = list[0].Pos(), list[len(list)-1].End()
+	s.held = true // what this would object to, cover has found
+	for _, outer := range list {
+		for stmt := range each[ast.Stmt](outer) {
+			if goes, ok := stmt.(*ast.GoStmt); ok && s.direct && contains(goes, s.goal) {
+				s.Splice(goes.Pos(), goes.Call.Pos(), "")
+			}
+			s.enter(stmt)
+		}
+	}
+	return !s.failed
+}

@@ -1,0 +1,102 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/closerace/closerace/internal/model"
+)
+
+// whole returns the survey of all the package's functions.
+func (p *Package) whole() *survey {
+	if p.locking == nil {
+		p.locking = newSurvey(p.funcs...)
+	}
+	return p.locking
+}
+
+// part returns the survey of one declaration.
+func (p *Package) part(host string) *survey {
+	return newSurvey(slices.DeleteFunc(slices.Clone(p.funcs), func(f *model.Func) bool { return hostOf(f) != host })...)
+}
+
+// compareLocks returns an error if the change can deadlock or leave a lock
+// held. Otherwise it returns what the change has put under a lock on trust.
+func (c *Change) compareLocks() (review string, err error) {
+	before, after := c.before.whole(), c.after.whole()
+	if max(before.visits, after.visits) >= maxVisits {
+		return "", errors.New("the package has too many paths to check its locks")
+	}
+	faults := added(before.faults, after.faults)
+	for _, edge := range added(before.order, after.order) {
+		if after.precedes(edge[1], edge[0], map[string]bool{}) {
+			faults = append(faults, fmt.Sprintf("%s and %s are taken in both orders", short(edge[0]), short(edge[1])))
+		}
+	}
+	var risks []string
+	for _, host := range c.edited {
+		was, is := c.before.part(host), c.after.part(host)
+		faults = append(faults, added(was.ends, is.ends)...)
+		for _, e := range added(was.under, is.under) {
+			if e.kind == wait || e.kind == send && c.after.receiverTakes(e.lock) {
+				faults = append(faults, fmt.Sprintf("%s blocks while %s is held", e.name, short(e.lock)))
+			}
+			risks = append(risks, fmt.Sprintf("%s now runs with %s held: check that it cannot block for long, or take that lock", e.name, short(e.lock)))
+		}
+		// To wait for a lock is to wait for all that is done under it.
+		awaited := added(was.takes, is.takes)
+		for _, edge := range added(was.order, is.order) {
+			awaited = append(awaited, edge[1])
+		}
+		for e := range before.under {
+			switch {
+			case !slices.Contains(awaited, e.lock):
+			case e.kind == wait && !isCondWait(e):
+				faults = append(faults, fmt.Sprintf("%s needs %s, which %s holds while it waits", host, short(e.lock), e.host))
+			case e.kind != wait:
+				risks = append(risks, fmt.Sprintf("%s now waits for %s, under which %s runs: check that this cannot block for long, or lead to %[1]s", host, short(e.lock), e.name))
+			}
+		}
+	}
+	if len(faults) > 0 {
+		return "", fmt.Errorf("with it, %s", slices.Min(faults))
+	}
+	if len(risks) > 0 {
+		return slices.Min(risks), nil
+	}
+	return "", nil
+}
+
+// isCondWait reports whether the wait is one that gives up a lock meanwhile.
+func isCondWait(e exposure) bool { return e.name == "Cond.Wait" }
+
+// precedes reports whether some chain of locks is taken from first to last.
+func (s *survey) precedes(first, last string, seen map[string]bool) bool {
+	seen[first] = true
+	for edge := range s.order {
+		if edge[0] == first && (edge[1] == last || !seen[edge[1]] && s.precedes(edge[1], last, seen)) {
+			return true
+		}
+	}
+	return false
+}
+
+// receiverTakes reports whether a function that waits to receive also takes the
+// lock. A sender that holds the lock may then wait for it in vain.
+func (p *Package) receiverTakes(lock string) bool {
+	return slices.ContainsFunc(p.funcs, func(f *model.Func) bool {
+		return f.Effects.Has(model.Waits) && receives(f) && newSurvey(f).takes[lock]
+	})
+}
+
+func receives(root *model.Func) bool {
+	for f := range reachable(root) {
+		for in := range f.Instrs {
+			if !in.Flags.Has(model.Polls) && slices.ContainsFunc(in.Cases, func(c model.Case) bool { return !c.Send }) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,42 @@
+package suite
+
+import (
+	"os"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/closerace/closerace/internal/facts"
+	"github.com/closerace/closerace/internal/failure"
+	"github.com/closerace/closerace/internal/repair"
+	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// addFixes gives each race the fix that passes its checks, and notes why others
+// did not. The races stand even if this crashes; their advice then says so.
+func (s *Suite) addFixes(pass *analysis.Pass, modelled *facts.Result, result *Result) {
+	pkg := repair.Package{Input: modelled.Input, Model: modelled.Model, ReadFile: pass.ReadFile, Unsafe: s.Settings.UnsafeFixes}
+	if pkg.ReadFile == nil {
+		pkg.ReadFile = os.ReadFile
+	}
+	var races []*rules.Race
+	for _, race := range result.Races {
+		races = append(races, race.Race)
+	}
+	var outcomes []repair.Outcome
+	crash := failure.Guard("looking for fixes in "+pass.Pkg.Path(), func() { outcomes = repair.Fixes(pkg, races) })
+	for i, race := range races {
+		note := func(text string) {
+			result.Notes = append(result.Notes, Note{race.At.Instr.Pos, source.Host(race.At).Source.Title, text})
+		}
+		if crash != nil {
+			race.Help += " (the search for a fix crashed; please report what -debug prints)"
+			note(crash.Error())
+			continue
+		}
+		result.Races[i].Fix = outcomes[i].Fix
+		for _, why := range outcomes[i].Rejected {
+			note("fix not offered: " + why)
+		}
+	}
+}
