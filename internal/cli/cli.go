@@ -75,7 +75,15 @@ func check(opts *options) (int, error) {
 	if opts.writeBaseline != "" {
 		return exitClean, writeBaseline(opts, result)
 	}
-	if err := write(opts, result); err != nil {
+	show := write
+	if opts.diff {
+		show = diff
+	} else if opts.fix {
+		if result, err = fix(cache, opts, result); err != nil {
+			return 0, err
+		}
+	}
+	if err := show(opts, result); err != nil {
 		return 0, err
 	}
 	switch {

@@ -18,6 +18,8 @@ type options struct {
 	output string
 	debug  bool
 
+	fix, diff bool
+
 	baseline, writeBaseline, newFromRev string
 	sieve                               sieve
 
@@ -40,6 +42,9 @@ func parse(args []string) (*options, error) {
 	flags.StringVar(&opts.baseline, "baseline", "", "")
 	flags.StringVar(&opts.writeBaseline, "write-baseline", "", "")
 	flags.StringVar(&opts.newFromRev, "new-from-rev", "", "")
+	flags.BoolVar(&opts.fix, "fix", false, "")
+	flags.BoolVar(&opts.diff, "diff", false, "")
+	flags.BoolVar(&opts.Settings.UnsafeFixes, "unsafe-fixes", false, "")
 	flags.BoolVar(&opts.debug, "debug", false, "")
 	flags.StringVar(&opts.explain, "explain", "", "")
 	flags.BoolVar(&opts.version, "version", false, "")
@@ -59,6 +64,10 @@ func parse(args []string) (*options, error) {
 	switch {
 	case opts.writeBaseline != "" && (*json || opts.format+opts.output+opts.baseline+opts.newFromRev != ""):
 		return nil, errors.New("-write-baseline records all findings and prints none, so it takes no -baseline, -new-from-rev, -format, -json or -o")
+	case opts.writeBaseline != "" && (opts.fix || opts.diff):
+		return nil, errors.New("-write-baseline records the findings as they are, so it takes no -fix or -diff")
+	case opts.diff && (*json || opts.format+opts.output != ""):
+		return nil, errors.New("-diff prints a patch, so it takes no -format, -json or -o")
 	case *json && opts.format != "" && opts.format != "json":
 		return nil, fmt.Errorf("-json contradicts -format %s", opts.format)
 	case *json:

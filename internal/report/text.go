@@ -20,6 +20,9 @@ func (r *Report) Text(style Style) []byte {
 		if f.Help != "" {
 			b.WriteString("\n" + advice("help", f.Help, style))
 		}
+		if f.Fix != nil {
+			b.WriteString("\n" + drawFix(f, style))
+		}
 	}
 	return b.Bytes()
 }

@@ -76,7 +76,7 @@ func (s *search) visit(w *explore.World) {
 				d := w.Duel(subject, rival)
 				if duels == maxDuels {
 					return
-				} else if d == nil || !d.Once(pause, "hang") {
+				} else if d == nil || !d.Once(pause, model.Hash("hang")) {
 					continue
 				}
 				duels++
