@@ -15,7 +15,7 @@ import (
 // or else a call of a Locked method that is split from it.
 func (p *Package) withoutLock(d *rewrite.Draft, g gate, call *ast.CallExpr) (string, bool) {
 	decl := p.callee(call)
-	if decl == nil || len(decl.Body.List) == 0 {
+	if decl == nil || len(decl.Body.List) == 0 || slices.ContainsFunc(call.Args, isLiteral) {
 		return "", false
 	}
 	open, names := p.lockOp(decl.Body.List[0]), p.receiverAs(decl, call)
@@ -49,6 +49,11 @@ func (p *Package) withoutLock(d *rewrite.Draft, g gate, call *ast.CallExpr) (str
 		prefix = d.Text(sel.X) + "."
 	}
 	return prefix + name + d.Between(call.Lparen, call.End()), true
+}
+
+func isLiteral(e ast.Expr) bool {
+	_, ok := e.(*ast.FuncLit)
+	return ok
 }
 
 // soleExpression returns the result of a getter, or the one call of a wrapper.
@@ -118,8 +123,12 @@ func (p *Package) split(d *rewrite.Draft, decl *ast.FuncDecl, open *lockOp, rele
 	for _, op := range releases {
 		d.Delete(op.stmt)
 	}
+	lock := open.expr
+	if open.path == "" {
+		lock = "the lock"
+	}
 	d.After(last, call)
 	d.SplitAfter(last, fmt.Sprintf("// %s is %s for a caller that holds %s.\n%s%s%s {",
-		name, decl.Name.Name, open.expr, d.Between(decl.Pos(), decl.Name.Pos()), name, d.Between(decl.Name.End(), decl.Type.End())))
+		name, decl.Name.Name, lock, d.Between(decl.Pos(), decl.Name.Pos()), name, d.Between(decl.Name.End(), decl.Type.End())))
 	return name, true
 }

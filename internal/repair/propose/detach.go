@@ -3,10 +3,7 @@ package propose
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
-	"slices"
-	"strings"
 )
 
 // detach takes the resource out of its field before the unlock, so that the
@@ -45,7 +42,7 @@ func detach(r *race) []Proposal {
 	}
 	lines := name + " := " + text
 	if tests || clears {
-		cond, ok := r.conditionOfAct(after, field)
+		cond, ok := r.conditionOf(r.act, after, field)
 		switch {
 		case !ok:
 			return nil
@@ -86,66 +83,10 @@ func (r *race) rivalTreats(field *types.Var) (renews, tests bool) {
 
 // releaseBefore returns the unlock that opens the gap, or nil.
 func (r *race) releaseBefore(lock string) ast.Stmt {
-	for _, s := range r.gap(r.act) {
+	for _, s := range r.between(r.check, r.act) {
 		if op := r.lockOp(s); op != nil && op.expr == lock && !op.deferred && !op.takes() && !op.shared() {
 			return s
 		}
 	}
 	return nil
-}
-
-// conditionOfAct returns what decides, after a place, whether the act is
-// reached. It fails unless that is known there already.
-func (r *race) conditionOfAct(from place, field *types.Var) (string, bool) {
-	var terms []string
-	add := func(test *ast.IfStmt, negate bool) bool {
-		if e, ok := test.Cond.(*ast.BinaryExpr); ok && r.variable(e.X) == field && r.Info.Types[e.Y].IsNil() {
-			return true // to clear it twice does no harm
-		}
-		for id := range every[*ast.Ident](test.Cond) {
-			if v := r.variable(id); v != nil && (!isLocal(v) || v.Pos() > from.stmt().Pos() || !r.isStable(v, from.stmt().Pos())) {
-				return false
-			}
-		}
-		terms = append(terms, condition(test.Cond, negate))
-		return test.Init == nil && r.firstEffect([]ast.Stmt{&ast.ExprStmt{X: test.Cond}}, r.isQuery) == nil
-	}
-	for _, at := range slices.Backward(r.places(r.act, false)) {
-		for i, s := range at.list[:at.i+1] {
-			test, isTest := s.(*ast.IfStmt)
-			switch {
-			case s.Pos() < from.stmt().End():
-			case i == at.i && isTest && contains(test.Body, r.act):
-				if !add(test, false) {
-					return "", false
-				}
-			case i == at.i:
-				if slices.ContainsFunc(forkOf(s).branches, func(b ast.Node) bool { return contains(b, r.act) }) {
-					return "", false
-				}
-			case r.mayLeave(s) && !(isTest && test.Else == nil && r.leaves(test.Body.List, s.Pos()) && add(test, true)):
-				return "", false
-			}
-		}
-	}
-	return strings.Join(terms, " && "), true
-}
-
-// condition returns e or its opposite, fit to be an operand of &&.
-func condition(e ast.Expr, negate bool) string {
-	opposite := map[token.Token]token.Token{token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR}
-	switch e := e.(type) {
-	case *ast.UnaryExpr:
-		if negate && e.Op == token.NOT {
-			return condition(e.X, false)
-		}
-	case *ast.BinaryExpr:
-		if op, ok := opposite[e.Op]; ok && negate {
-			return types.ExprString(&ast.BinaryExpr{X: e.X, Op: op, Y: e.Y})
-		}
-		if negate || e.Op == token.LOR {
-			return not(negate) + "(" + types.ExprString(e) + ")"
-		}
-	}
-	return not(negate) + types.ExprString(e)
 }

@@ -42,6 +42,9 @@ func (p *Package) refusalAt(at place) []ast.Stmt {
 
 // guard finds the check. If g is not nil, the copy is to run under that gate.
 func (r *race) guard(d *rewrite.Draft, g *gate) *guard {
+	if r.act < r.check {
+		return nil
+	}
 	var names renaming
 	stack := frames(r.Read)
 	for i := slices.Index(stack, r.check); i >= 0; i-- {

@@ -51,13 +51,17 @@ func (r *race) hoistAt(pos token.Pos) []Proposal {
 			}
 		}
 		if effect := r.firstEffect(passed, r.isQuiet); effect != nil {
-			s.review = fmt.Sprintf("%s now comes before %s: check that the order does not matter", r.Files.Act(pos), r.describe(effect))
+			s.review = r.reorders(pos, effect)
 		}
 		if s.cover(r.check) {
 			list = append(list, r.conclude(s, g.title("from the check to "+r.Files.Act(pos)+", which moves up"))...)
 		}
 	}
 	return list
+}
+
+func (p *Package) reorders(moved token.Pos, effect ast.Node) string {
+	return fmt.Sprintf("%s now comes before %s: check that the order does not matter", p.Files.Act(moved), p.describe(effect))
 }
 
 func isSimple(s ast.Stmt) bool {

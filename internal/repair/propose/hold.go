@@ -32,7 +32,7 @@ func holdOverWork(r *race) []Proposal {
 // worksBefore reports whether an unlocked call that may take its time lies
 // between the check and end.
 func (r *race) worksBefore(end token.Pos) bool {
-	return slices.ContainsFunc(r.gap(end), func(s ast.Stmt) bool {
+	return slices.ContainsFunc(r.between(r.check, end), func(s ast.Stmt) bool {
 		return len(r.heldAt(s.Pos())) == 0 && r.firstEffect([]ast.Stmt{s}, func(call *ast.CallExpr) bool {
 			return r.isQuiet(call) || r.atomic(call) != nil || r.builtin(call) != ""
 		}) != nil
@@ -71,7 +71,7 @@ func (r *race) startsAct() bool {
 
 // conclude completes a section's draft with what the rival must do.
 func (r *race) conclude(s *section, message string) []Proposal {
-	if !r.install(s.Draft, s.gate, s.start, s.end) {
+	if !r.install(s) {
 		return nil
 	}
 	return []Proposal{{s.Draft, message, s.review}}

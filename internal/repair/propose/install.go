@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/internal/repair/rewrite"
+	"github.com/closerace/closerace/internal/rules"
 )
 
 // install declares the gate if it is new, and has the writers take it. Those
-// from start to end are under it already.
-func (r *race) install(d *rewrite.Draft, g gate, start, end token.Pos) bool {
+// in the section are under it already.
+func (r *race) install(s *section) bool {
+	d, g := s.Draft, s.gate
 	if g.state != nil {
 		typ, name := "Mutex", g.path
 		if g.shared {
@@ -28,15 +30,17 @@ func (r *race) install(d *rewrite.Draft, g gate, start, end token.Pos) bool {
 	if !g.writers {
 		return true
 	}
-	writes, ok := r.writesOutside(g.mutex, start, end)
+	writes, ok := r.writesOutside(s)
 	return ok && !slices.ContainsFunc(writes, func(pos token.Pos) bool { return !r.lockWrite(d, g.mutex, pos) })
 }
 
 // writesOutside returns where the state is written without a lock: by each
 // rival, and wherever else the package does just what a rival does.
-func (r *race) writesOutside(m mutex, start, end token.Pos) ([]token.Pos, bool) {
+func (r *race) writesOutside(s *section) ([]token.Pos, bool) {
+	m := s.mutex
 	isInside := func(pos token.Pos) bool {
-		return start <= pos && pos < end || slices.ContainsFunc(r.heldAt(pos), func(op *lockOp) bool { return op.mutex == m })
+		return s.start <= pos && pos < s.end || slices.ContainsFunc(s.moved, func(moved ast.Stmt) bool { return contains(moved, pos) }) ||
+			slices.ContainsFunc(r.heldAt(pos), func(op *lockOp) bool { return op.mutex == m })
 	}
 	var list []token.Pos
 	for _, write := range r.Writes {
@@ -46,6 +50,8 @@ func (r *race) writesOutside(m mutex, start, end token.Pos) ([]token.Pos, bool) 
 		case len(stack) == 0 || slices.ContainsFunc(stack, isInside):
 		case i < 0:
 			return nil, false
+		case r.Check == rules.StaleShutdown && slices.ContainsFunc(stack, r.isConditional):
+			return nil, false // the rival has a check of its own, which would stay outside
 		default:
 			list = append(append(list, stack[i]), r.twins(stack[i])...)
 		}
@@ -53,6 +59,12 @@ func (r *race) writesOutside(m mutex, start, end token.Pos) ([]token.Pos, bool) 
 	list = slices.DeleteFunc(list, func(pos token.Pos) bool { return isInside(pos) || r.spell(m, pos) == "" })
 	slices.Sort(list)
 	return list, true // to lock one twice is to make the same edits twice
+}
+
+// isConditional reports whether a function takes a decision before it gets to pos.
+func (p *Package) isConditional(pos token.Pos) bool {
+	places := p.places(pos, false)
+	return len(places) > 1 || len(places) == 1 && p.mayLeave(places[0].list[:places[0].i]...)
 }
 
 // A gist is a call or an assignment, apart from the names of local variables.

@@ -41,7 +41,7 @@ func closeOnce(r *race) []Proposal {
 	}
 	_, body := r.function(r.check)
 	ends := at.block == ast.Node(body) && (len(after) == 0 && refused == "return" || len(after) == 1 && d.Text(after[0]) == refused)
-	if refused != "" && !ends || r.hasComments(poll) {
+	if refused != "" && !ends || r.countComments(poll.Pos(), poll.End()) > 0 {
 		return nil
 	}
 	once, ok := r.addLatch(d, call.Args[0], "Once", "sync", "Once")
@@ -50,10 +50,6 @@ func closeOnce(r *race) []Proposal {
 	}
 	d.Rewrite(poll, once+".Do(func() { "+d.Text(call)+" })")
 	return []Proposal{{Draft: d, Message: "Close " + d.Text(call.Args[0]) + " through a sync.Once"}}
-}
-
-func (p *Package) hasComments(n ast.Node) bool {
-	return slices.ContainsFunc(p.Files.File(n.Pos()).Comments, func(c *ast.CommentGroup) bool { return contains(n, c.Pos()) })
 }
 
 // addLatch declares a variable beside a resource that is torn down only once,

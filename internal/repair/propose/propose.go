@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/repair/rewrite"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
@@ -38,12 +39,12 @@ type race struct {
 
 // repairs lists what may mend the races of each check, the least invasive first.
 var repairs = map[string][]func(*race) []Proposal{
-	rules.LateAcquire:   {swapCount, rollBackSwap, countAfterCheck, hoist, hold, rollBack, recheck, holdOverWork},
-	rules.StaleShutdown: {hoist, hold, detach, latch, recheck, holdOverWork},
+	rules.LateAcquire:   {swapCount, rollBackSwap, countAfterCheck, hoist, absorb, hold, rollBack, recheck, holdOverWork},
+	rules.StaleShutdown: {hoist, absorb, hold, detach, latch, recheck, holdOverWork},
 	rules.StaleSnapshot: {postpone, deferTeardown},
 	rules.EarlyClose:    {postpone, deferTeardown},
-	rules.DoubleClose:   {swapFlag, closeOnce, hold, claimEarly, holdOverWork},
-	rules.LateUse:       {hold, recheck, holdOverWork},
+	rules.DoubleClose:   {swapFlag, closeOnce, absorb, hold, claimEarly, holdOverWork},
+	rules.LateUse:       {absorb, hold, recheck, holdOverWork},
 }
 
 // For returns the proposals for a race.
@@ -52,7 +53,7 @@ func (p *Package) For(found *rules.Race) []Proposal {
 	if found.Read.In != nil && found.Act.In != nil {
 		check, act := source.Beside(found.Read, found.Act), source.Beside(found.Act, found.Read)
 		if source.IsLocal(check) && source.IsLocal(act) && source.Host(check) == source.Host(act) {
-			r.check, r.act = check.Instr.Pos, act.Instr.Pos
+			r.check, r.act = p.called(check, act), p.called(act, check)
 		}
 	}
 	if found.Again.In != nil {
@@ -65,6 +66,22 @@ func (p *Package) For(found *rules.Race) []Proposal {
 		list = append(list, repair(r)...)
 	}
 	return list
+}
+
+// called returns the position of a site or, if that is in a literal which is
+// defined in one statement and called in another, of the call.
+func (p *Package) called(site, other interp.Site) token.Pos {
+	for site.In.Func.Base == "" && site.In.Func != other.In.Func {
+		caller := source.Local(site.In.Caller)
+		if !source.IsLocal(caller) || source.Host(caller) != source.Host(site) {
+			break
+		}
+		if at, ok := p.placeOf(caller.Instr.Pos); !ok || contains(at.stmt(), site.Instr.Pos) {
+			break
+		}
+		site = caller
+	}
+	return site.Instr.Pos
 }
 
 // actName returns a short name for the act, as the check's function has it.

@@ -11,14 +11,32 @@ import (
 // whole returns the survey of all the package's functions.
 func (p *Package) whole() *survey {
 	if p.locking == nil {
-		p.locking = newSurvey(p.funcs...)
+		p.locking = newSurvey(p.roots()...)
 	}
 	return p.locking
 }
 
 // part returns the survey of one declaration.
 func (p *Package) part(host string) *survey {
-	return newSurvey(slices.DeleteFunc(slices.Clone(p.funcs), func(f *model.Func) bool { return hostOf(f) != host })...)
+	return newSurvey(slices.DeleteFunc(p.roots(), func(f *model.Func) bool { return hostOf(f) != host })...)
+}
+
+// roots returns the functions that may be entered without a lock.
+func (p *Package) roots() []*model.Func {
+	return slices.DeleteFunc(slices.Clone(p.funcs), func(f *model.Func) bool { return slices.Contains(p.splits, f.Source.Host) })
+}
+
+// unlocks reports whether a use has lost a lock that all its kind had.
+func (s *survey) unlocks(now use) bool {
+	known := false
+	for old := range s.uses {
+		if old.name == now.name {
+			if known = true; !slices.ContainsFunc(old.held.locks(), func(lock string) bool { return !now.held.has(lock) }) {
+				return false
+			}
+		}
+	}
+	return known
 }
 
 // compareLocks returns an error if the change can deadlock or leave a lock
@@ -38,6 +56,11 @@ func (c *Change) compareLocks() (review string, err error) {
 	for _, host := range c.edited {
 		was, is := c.before.part(host), c.after.part(host)
 		faults = append(faults, added(was.ends, is.ends)...)
+		for _, u := range added(was.uses, is.uses) {
+			if was.unlocks(u) {
+				faults = append(faults, fmt.Sprintf("%s uses %s without its lock", host, short(u.name)))
+			}
+		}
 		for _, e := range added(was.under, is.under) {
 			if e.kind == wait || e.kind == send && c.after.receiverTakes(e.lock) {
 				faults = append(faults, fmt.Sprintf("%s blocks while %s is held", e.name, short(e.lock)))

@@ -13,8 +13,9 @@ import (
 
 // The limits of the search for hangs.
 const (
-	maxPauses = 4  // in one operation
-	maxDuels  = 60 // in one starting state
+	maxPauses  = 4  // in one operation
+	maxReplays = 4  // of one pause against one rival
+	maxDuels   = 60 // in one starting state
 )
 
 // A scope is the part of a package that a change can affect.
@@ -26,8 +27,14 @@ type scope struct {
 // A search is what goes wrong within a scope.
 type search struct {
 	scope
-	races map[string]int
-	harms map[string]bool
+	races  map[string]int
+	harms  map[string]bool
+	played map[pairing]int
+}
+
+type pairing struct {
+	pause uint64
+	rival *model.Func
 }
 
 func typeName(t *model.Type) string {
@@ -47,7 +54,7 @@ func (p *Package) search(within scope) *search {
 	if s := p.searches[key]; s != nil {
 		return s
 	}
-	s := &search{scope: within, races: map[string]int{}, harms: map[string]bool{}}
+	s := &search{scope: within, races: map[string]int{}, harms: map[string]bool{}, played: map[pairing]int{}}
 	want := func(t *model.Type) bool { return slices.Contains(within.types, typeName(t)) }
 	races, _ := rules.FindIn(p.model, p.in.Files, want, s.visit)
 	for _, r := range races {
@@ -73,14 +80,15 @@ func (s *search) visit(w *explore.World) {
 				continue
 			}
 			for _, pause := range pauses(subject, rival) {
-				d := w.Duel(subject, rival)
-				if duels == maxDuels {
-					return
-				} else if d == nil || !d.Once(pause, model.Hash("hang")) {
+				key := pairing{pause.Site.Hash(), rival.Op.Func}
+				if duels == maxDuels || s.played[key] == maxReplays {
 					continue
 				}
-				duels++
-				s.duel(d, pause)
+				if d := w.Duel(subject, rival); d != nil {
+					duels++
+					s.played[key]++
+					s.duel(d, pause)
+				}
 			}
 		}
 	}
@@ -129,6 +137,9 @@ func panics(t *interp.Trace) []string {
 	var list []string
 	for i := range t.Events {
 		e := &t.Events[i]
+		if e.Kind == interp.Decrement && e.Is(interp.Group) && e.Is(interp.FromZero) && e.G.Entry != nil {
+			list = append(list, hostOf(e.G.Entry)+" can make a WaitGroup negative")
+		}
 		if e.Kind == interp.Panic && !t.Misuse && !e.Is(interp.Recovered) && e.Cause != interp.Explicit && source.IsLocal(source.Local(e.Site)) {
 			list = append(list, hostOf(source.Local(e.Site).In.Func)+" can panic")
 		}

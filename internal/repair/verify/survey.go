@@ -18,11 +18,19 @@ type survey struct {
 	order  map[[2]string]bool // the second is taken under the first
 	takes  map[string]bool
 	under  map[exposure]bool
+	uses   map[use]bool
 	ends   map[string]bool // a root returns with a lock, or releases one that it lacks
 
 	visits  int
+	walked  map[*model.Func]bool
 	results map[activation][]held
 	origins map[*model.Func]map[model.Reg]*model.Instr
+}
+
+// A use is an access to a field or a variable, under a set of locks.
+type use struct {
+	name string
+	held held
 }
 
 // An exposure is a step that may take any time, made under a lock.
@@ -74,9 +82,13 @@ type origin struct {
 func newSurvey(roots ...*model.Func) *survey {
 	s := &survey{
 		faults: map[string]bool{}, order: map[[2]string]bool{}, takes: map[string]bool{}, under: map[exposure]bool{}, ends: map[string]bool{},
+		uses: map[use]bool{}, walked: map[*model.Func]bool{},
 		results: map[activation][]held{}, origins: map[*model.Func]map[model.Reg]*model.Instr{},
 	}
 	for _, root := range roots {
+		if root.Base == "" && s.walked[root] {
+			continue // a literal whose callers are in sight
+		}
 		for _, end := range s.walk(activation{fn: root}) {
 			for _, lock := range end.locks() {
 				s.ends[fmt.Sprintf("%s can return with %s held", hostOf(root), short(lock))] = true
@@ -104,6 +116,7 @@ func (s *survey) walk(a activation) []held {
 		return ends
 	}
 	s.results[a] = []held{a.entry} // for a recursive call
+	s.walked[a.fn] = true
 	var ends []held
 	seen, deferrals := map[point]bool{}, map[deferral]*deferral{}
 	for queue := []point{{held: a.entry}}; len(queue) > 0 && s.visits < maxVisits; queue = queue[1:] {
@@ -118,6 +131,14 @@ func (s *survey) walk(a activation) []held {
 			switch in := &block.Code[i]; in.Op {
 			case model.Call, model.Select:
 				states = s.stepAll(a, in, states)
+			case model.Load, model.Store:
+				if o := s.origin(a, in.Args[0]); o.field != nil && o.field.Usage.Has(model.Assigned|model.Raised|model.Lowered) && o.field.Shape != model.Sync {
+					for _, h := range states {
+						s.uses[use{o.name(), h}] = true
+					}
+				}
+			case model.Go:
+				s.step(a, in, "")
 			case model.Defer:
 				if key := (deferral{in, p.deferred}); !p.deferred.has(in) {
 					if deferrals[key] == nil {

@@ -22,9 +22,10 @@ import (
 
 // A Package is a package before or after a change.
 type Package struct {
-	in    lower.Input
-	model *model.Package
-	funcs []*model.Func // those written in the package, literals too
+	in     lower.Input
+	model  *model.Package
+	funcs  []*model.Func // those written in the package, literals too
+	splits []*model.Func // those of them that a change has split from another
 
 	locking  *survey
 	searches map[string]*search
@@ -154,6 +155,7 @@ func (c *Change) adoptSplits() {
 		}
 		if ok && titled(f.Source.Title) < 0 && titled(whole) >= 0 {
 			f.Source.Title = c.before.funcs[titled(whole)].Source.Title
+			c.after.splits = append(c.after.splits, f)
 		}
 	}
 }
