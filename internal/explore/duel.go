@@ -12,6 +12,9 @@ type Duel struct {
 	// Distinct is a map in which the two use different keys.
 	Distinct *interp.Cell
 
+	// Forgiving lets the goroutines go on after a panic, to show what would follow.
+	Forgiving bool
+
 	w        *World
 	inputs   *interp.Inputs
 	imagine  *interp.Event
@@ -95,7 +98,7 @@ func (d *Duel) begin(stubborn bool, breaks [2]uint64) play {
 	if d.inputs == nil {
 		d.inputs = d.Subject.Inputs.Extend()
 	}
-	s := interp.Setting{Inputs: d.inputs, Script: d.Subject.script, Stubborn: stubborn, Breaks: breaks}
+	s := interp.Setting{Inputs: d.inputs, Script: d.Subject.script, Stubborn: stubborn, Forgiving: d.Forgiving, Breaks: breaks}
 	if s.Routes = routes(d.Subject.route, nil); d.Rival != nil {
 		s.Routes = routes(d.Subject.route, d.Rival.route)
 	}

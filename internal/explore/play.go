@@ -78,6 +78,14 @@ func (p play) next() *interp.Goroutine {
 			best = g
 		}
 	}
+	if best != nil && best.Yields {
+		// A rival that spins on a lock gets it as soon as it is free.
+		for _, g := range p.m.Goroutines() {
+			if g.Role == interp.Rival && g.State == interp.Dozing && p.m.Nudge(g) {
+				return g
+			}
+		}
+	}
 	return best
 }
 

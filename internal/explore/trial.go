@@ -27,7 +27,6 @@ type Trial struct {
 	novel     bool   // it does something that it did not do in the parent world
 	inherited bool   // it was run in the parent world, and is good only as a rival
 	script    interp.Script
-	cells     map[uint64]bool
 }
 
 // Leads reports whether the trial can be the subject of a duel.
@@ -39,19 +38,6 @@ func (t *Trial) Loops() bool { return t.main.State != interp.Done }
 // Fails reports whether the trial was steered down an error path.
 func (t *Trial) Fails() bool {
 	return slices.ContainsFunc(t.route, func(turn interp.Turn) bool { return turn.Instr.Flags.Has(model.Settled) })
-}
-
-// Touches reports whether any step of the trial concerns c.
-func (t *Trial) Touches(c *interp.Cell) bool {
-	if t.cells == nil {
-		t.cells = map[uint64]bool{}
-		for i := range t.Events {
-			if cell := t.Events[i].Cell; cell != nil {
-				t.cells[cell.ID] = true
-			}
-		}
-	}
-	return c != nil && t.cells[c.ID]
 }
 
 func (t *Trial) succeeds() bool { return !t.Loops() && !t.main.Crashed && !t.Misuse }

@@ -20,6 +20,7 @@ type World struct {
 	ops             []*Op
 	objects         []object
 	changed         map[uint64]bool // the cells that the last set-up changed
+	meets           map[meeting]bool
 	touches, writes map[uint64][]Touch
 }
 
@@ -172,46 +173,11 @@ func (w *World) setups(parent *World) []*Trial {
 	return picked
 }
 
-// A Touch is an event of a trial.
-type Touch struct {
-	*Trial
-	Event *interp.Event
-}
-
-// Touches returns, for each trial, its first event at each site that concerns c.
-func (w *World) Touches(c *interp.Cell) []Touch { return w.touches[c.ID] }
-
-// Writes returns the touches that change c, the most direct first.
-func (w *World) Writes(c *interp.Cell) []Touch {
-	list, ok := w.writes[c.ID]
-	if !ok {
-		for _, t := range w.touches[c.ID] {
-			if e := t.Event; e.Kind.Changes() && e.Kind != interp.Receive && !e.Is(interp.Same) && !t.Misuse {
-				list = append(list, t)
-			}
-		}
-		slices.SortStableFunc(list, func(a, b Touch) int { return a.Event.Site.Depth() - b.Event.Site.Depth() })
-		w.writes[c.ID] = list
+// TrialOf returns a trial of the operation that a background goroutine is, or nil.
+func (w *World) TrialOf(g *interp.Goroutine) *Trial {
+	i := slices.IndexFunc(w.Trials, func(t *Trial) bool { return t.Op.background && t.Op.id == g.ID })
+	if i < 0 {
+		return nil
 	}
-	return list
-}
-
-func (w *World) index() {
-	w.touches, w.writes = map[uint64][]Touch{}, map[uint64][]Touch{}
-	for _, t := range w.Trials {
-		for i := range t.Events {
-			e := &t.Events[i]
-			if e.Cell == nil || e.Kind == interp.Lock || e.Kind == interp.Unlock || t.Fresh(e.Cell) {
-				continue
-			}
-			list := w.touches[e.Cell.ID]
-			repeat := false
-			for j := len(list) - 1; j >= 0 && list[j].Trial == t && !repeat; j-- {
-				repeat = list[j].Event.Site.Instr == e.Site.Instr && list[j].Event.Kind == e.Kind && list[j].Event.Site.Hash() == e.Site.Hash()
-			}
-			if !repeat {
-				w.touches[e.Cell.ID] = append(list, Touch{t, e})
-			}
-		}
-	}
+	return w.Trials[i]
 }

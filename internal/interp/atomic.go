@@ -37,7 +37,11 @@ func atomicPrimitive(fn *model.Func) primitive {
 			same := m.binary(token.EQL, old, c.args[1])
 			swaps := m.decide(same, true, [2]int32{})
 			if c.out[0] = boolean(swaps).with(same.from); swaps {
-				m.store(cell, c.args[2], m.union(from, same.from), Atomic)
+				flags, f := Atomic, &m.g.frames[len(m.g.frames)-1]
+				if c.args[1].isNil() && c.args[1].from == 0 && !c.args[2].summed && f.fn.Blocks[f.block].Turns >= 0 {
+					flags |= Spins
+				}
+				m.store(cell, c.args[2], m.union(from, same.from), flags)
 			}
 		}
 	})

@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/closerace/closerace/internal/model"
 )
@@ -94,7 +96,7 @@ func (m *Machine) dispatch(call *pending) bool {
 	recv, name := call.args[0], call.fn.Base
 	if iface := call.site.Instr.Type; recv.typ == nil && recv.kind == symbol && iface != nil && iface.Sole != nil {
 		// A default that does nothing says little about what users pass.
-		if method := iface.Sole.Method(name); method != nil && method.Func.Effects.Has(model.Syncs) && m.hope(recv) {
+		if method := iface.Sole.Method(name); method != nil && (method.Func.Effects.Has(model.Syncs) || !token.IsExported(name) || !token.IsExported(iface.Name[strings.LastIndexByte(iface.Name, '.')+1:])) && m.hope(recv) {
 			recv.typ = iface.Sole
 		}
 	}

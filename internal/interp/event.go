@@ -27,6 +27,10 @@ type Trace struct {
 // Fresh reports whether c was allocated during the run.
 func (t *Trace) Fresh(c *Cell) bool { return c.born == t.run }
 
+// Private reports whether c was allocated during the run, and put nowhere that
+// another operation could find it.
+func (t *Trace) Private(c *Cell) bool { return c.born == t.run && c.owner != nil }
+
 // Resolve returns v as a constant, if the run's inputs make it one.
 func (t *Trace) Resolve(v Value) Value { return t.Inputs.resolve(v) }
 
@@ -86,6 +90,7 @@ const (
 	Cancels                     // a Close of a context
 	Forced                      // a Wait that nothing in the run ended
 	Loops                       // a Branch inside a loop
+	Spins                       // a Set by a compare-and-swap from zero, in a loop
 	Recovered                   // a Panic that a deferred call stops
 )
 
@@ -210,7 +215,9 @@ func (m *Machine) emit(kind Kind, c *Cell, from Taint) *Event {
 		m.touch(c)
 		c.writer = g
 		g.Wrote = true
-		m.writes++
+	}
+	if kind.Changes() || kind == Unlock {
+		m.stir()
 	}
 	if kind >= Close && kind <= Receive || kind == Signal {
 		g.Signalled = true

@@ -224,6 +224,12 @@ func (m *Machine) waited(c *Cell, from Taint, flags Flags) {
 	m.g.since, m.g.forced = -1, false
 }
 
+// stir notes that what a dozing goroutine polls may have changed.
+func (m *Machine) stir() {
+	m.writes++
+	m.interrupt = m.interrupt || m.g.Yields && slices.ContainsFunc(m.goroutines, func(g *Goroutine) bool { return g.State == Dozing && g.Role == Rival })
+}
+
 // wake notes that blocked goroutines may be able to go on.
 func (m *Machine) wake() {
 	m.version++
@@ -242,5 +248,7 @@ func (m *Machine) panic(cause Cause, c *Cell, from Taint) {
 			return
 		}
 	}
-	g.State, g.Crashed, m.interrupt = Done, true, true
+	if !m.Forgiving || cause == Explicit {
+		g.State, g.Crashed, m.interrupt = Done, true, true
+	}
 }

@@ -1,13 +1,16 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/closerace/closerace/internal/model"
 )
 
 // A Cell is a variable, a part of one, or a map, channel, closure or context.
 // Its parts come into being when they are first used.
 type Cell struct {
-	ID uint64 // the same in every run
+	ID  uint64 // the same in every run
+	Kin uint64 // the same for all that one instruction allocates
 	// Field is the field or global that the cell is or, for an object, the
 	// first one seen to refer to it. Parent is the struct or that referrer.
 	Field  *model.Field
@@ -60,6 +63,9 @@ func (c *Cell) IsPart() bool { return c.part }
 // IsLazy reports whether c lies in an object that no code was seen to make.
 func (c *Cell) IsLazy() bool { return c.lazy }
 
+// BornAfter reports whether c did not yet exist at the mark.
+func (c *Cell) BornAfter(mark Mark) bool { return c.born > mark.run }
+
 // Object returns the outermost cell that encloses c.
 func (c *Cell) Object() *Cell {
 	for c.part {
@@ -78,7 +84,7 @@ func (c *Cell) TypeName() string {
 
 // alloc returns a new cell. salt tells apart several from one instruction.
 func (m *Machine) alloc(salt uint64) *Cell {
-	return &Cell{ID: model.Mix(m.key(), salt), owner: m.g, born: m.run, state: state{saved: m.run}}
+	return &Cell{ID: model.Mix(m.key(), salt), Kin: m.site.Instr.ID + salt, owner: m.g, born: m.run, state: state{saved: m.run}}
 }
 
 // lazy returns the object that a symbol refers to. Its content is unknown.
@@ -130,9 +136,23 @@ func (m *Machine) deref(v Value) *Cell {
 func (m *Machine) use(v Value) *Cell {
 	c := m.deref(v)
 	if c == nil {
-		m.panic(NilUse, nil, v.from)
+		if m.panic(NilUse, nil, v.from); m.Forgiving && !m.g.panicking {
+			return m.former(v)
+		}
 	}
 	return c
+}
+
+// former returns what a nil that was read referred to when the run began.
+func (m *Machine) former(v Value) *Cell {
+	for _, read := range slices.Backward(m.trace.Sources(v.from)) {
+		for _, change := range slices.Backward(m.trail) {
+			if change.cell == read.Cell && read.Is(Foreign) && change.before.val.kind == reference {
+				return change.before.val.cell
+			}
+		}
+	}
+	return m.lazy(given(m.key()), nil)
 }
 
 // partOf returns a field or an element of a struct or array value.
@@ -159,7 +179,7 @@ func (m *Machine) kid(c *Cell, index int32, f *model.Field) *Cell {
 		}
 	}
 	k := &Cell{
-		ID: model.Mix(c.ID, uint64(index)), Field: f, Parent: c, part: true,
+		ID: model.Mix(c.ID, uint64(index)), Kin: c.Kin*31 + uint64(index), Field: f, Parent: c, part: true,
 		owner: c.owner, born: c.born, private: c.private, lazy: c.lazy,
 	}
 	if k.val = partOf(c.val, index); k.val.kind == symbol && f != nil && f.Target != "" {
@@ -194,6 +214,22 @@ func (m *Machine) backPointer(c *Cell, f *model.Field) *Cell {
 
 // local reports whether c is the running goroutine's own affair.
 func (m *Machine) local(c *Cell) bool { return c.private || c.owner == m.g }
+
+// publish hands what v refers to over to all goroutines, as it is stored in a
+// shared place.
+func (m *Machine) publish(v Value) {
+	c := v.cell
+	if v.kind < reference || c == nil || v.kind != record && (c.owner == nil || c.private || c.fn != nil) {
+		return
+	}
+	c.owner = nil
+	m.publish(c.val)
+	for _, k := range c.kids {
+		if m.publish(pointer(k.cell)); v.kind == record {
+			m.publish(k.cell.val)
+		}
+	}
+}
 
 // fixed reports whether c cannot change once its struct is made.
 func (c *Cell) fixed() bool {
@@ -235,7 +271,9 @@ func (m *Machine) store(c *Cell, v Value, from Taint, flags Flags) {
 		v.from = m.union(v.from, m.g.guard)
 	} else {
 		m.emitStore(c, v, from, flags)
-		v.summed = false
+		if v.summed = false; c.owner == nil {
+			m.publish(v)
+		}
 	}
 	m.touch(c)
 	c.val = v

@@ -56,6 +56,8 @@ type Setting struct {
 	// Stubborn makes the subject keep to its script in a select, though a
 	// channel that would send it elsewhere has been closed.
 	Stubborn bool
+	// Forgiving lets a goroutine go on after it has used what is nil or closed.
+	Forgiving bool
 	// Distinct is a map in which the rival's unknown keys are new ones.
 	// Elsewhere, all unknown keys are taken to be equal.
 	Distinct uint64
@@ -73,10 +75,11 @@ type Mark struct {
 	trail      int
 	goroutines []*Goroutine
 	root       *Cell
+	run        uint32
 }
 
 // Mark returns the current state. It must be called between runs.
-func (m *Machine) Mark() Mark { return Mark{len(m.trail), m.goroutines, m.root} }
+func (m *Machine) Mark() Mark { return Mark{len(m.trail), m.goroutines, m.root, m.run} }
 
 // Undo returns to an earlier state.
 func (m *Machine) Undo(mark Mark) {
@@ -111,6 +114,7 @@ func (m *Machine) Begin(s Setting) {
 
 // End finishes a run and returns what happened.
 func (m *Machine) End() *Trace {
+	m.trace.markClaims()
 	t := m.trace
 	t.Goroutines, t.Steps = m.goroutines, m.Steps-(m.deadline-maxSteps)
 	m.trace = Trace{}

@@ -110,6 +110,10 @@ func (m *Machine) insert(c *Cell, key, v Value, from Taint, flags Flags) {
 		shown = key
 	}
 	m.mutate(kind, c, shown, m.union(from, m.union(key.from, v.from)), flags)
+	if c.owner == nil {
+		m.publish(key)
+		m.publish(v)
+	}
 	key.summed, v.summed = m.g.Role == Rival, false // marks the rival's own keys, for find
 	if c.items = slices.Clone(c.items); i >= 0 {
 		c.items[i+1] = v

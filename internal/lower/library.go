@@ -28,7 +28,7 @@ func primitiveEffects(obj *types.Func) model.Effects {
 	switch {
 	case obj.Pkg().Path() == "container/list":
 		return model.Reads | model.Writes
-	case name == "Wait", name == "Sleep":
+	case name == "Wait", name == "Sleep", name == "Gosched":
 		return syncs | model.Waits
 	case name == "Go", name == "AfterFunc":
 		return syncs | model.Spawns | model.Writes | model.Indirect

@@ -152,7 +152,7 @@ func (l *lowering) foreign(obj *types.Func) *model.Func {
 	if known := l.external[f.Name]; known != nil {
 		return known
 	}
-	if isPrimitive(obj.Pkg()) || f.Name == "time.Sleep" || f.Name == "time.AfterFunc" {
+	if isPrimitive(obj.Pkg()) || f.Name == "time.Sleep" || f.Name == "runtime.Gosched" || f.Name == "time.AfterFunc" {
 		f.Effects = primitiveEffects(obj)
 	} else if obj.Pkg() != nil && obj.Pkg() != l.Pkg {
 		if imported := l.Imports.Func(obj.Pkg(), f.Name); imported != nil {

@@ -20,13 +20,24 @@ func (f *finder) earlyCloses() {
 		for i := range closer.Events {
 			teardown := &closer.Events[i]
 			if teardown.Cell == nil || teardown.G.Role != interp.Subject || teardown.Site.Depth() > explore.Reach || teardown.Site.Instr.Flags.Has(model.Conn) || teardown.Is(interp.Cancels) ||
-				!closes(teardown) && !clears(teardown) || !waitsAfter(closer, teardown) || f.isSignal(teardown) {
+				!closes(teardown) && !clears(teardown) && !deletes(teardown) || !waitsAfter(closer, teardown) || f.isSignal(teardown) {
 				continue
 			}
-			for _, user := range f.partners(teardown.Cell, closer, func(e *event) bool { return needs(e, teardown) }) {
+			matches := func(e *event) bool { return needs(e, teardown) }
+			for _, user := range f.partners(teardown.Cell, closer, matches) {
 				for _, pause := range append(pauses(user.Trace, user.Event), before(user.Trace, user.Event, nil)) {
 					if d := f.Duel(user.Trial, closer); d != nil && pause != nil && d.Worth(pause, pair(teardown, user.Event)+4, pause.Site.Instr.ID) {
-						f.add(f.earlyClose(d, pause, user.Event))
+						f.add(f.earlyClose(d, pause))
+					}
+				}
+			}
+			// A goroutine may get to its use only once the closer has woken it.
+			for use := range each(closer.Events[i:], func(e *event) bool {
+				return e.G.Role == interp.Bystander && (e.On(teardown.Cell) && matches(e) || e.Kind == interp.Panic)
+			}) {
+				if user := f.TrialOf(use.G); user != nil {
+					if d := f.Duel(user, closer); d != nil && d.Worth(teardown, pair(teardown, use)+4, 0) {
+						f.add(f.earlyClose(d, nil))
 					}
 				}
 			}
@@ -54,16 +65,16 @@ func (f *finder) isSignal(teardown *event) bool {
 	})
 }
 
-func (f *finder) earlyClose(d *explore.Duel, pause, alone *event) *Race {
+func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {
+	d.Forgiving = true
 	s := d.Interleave(pause, nil)
 	if s == nil || s.Misuse {
 		return nil
 	}
-	var teardown, wait *event
+	var teardown *event
 	use, note := crash(s, interp.ClosedSend, interp.NilUse, interp.NilMap), "panics"
 	if use != nil {
 		teardown, _ = culprit(s, use)
-		wait = blockedOn(d, s, use, alone)
 	} else {
 		note = "uses it after the teardown"
 		use = first(s.Events[s.Begins:], func(e *event) bool {
@@ -72,15 +83,16 @@ func (f *finder) earlyClose(d *explore.Duel, pause, alone *event) *Race {
 			}
 			return teardown != nil
 		})
-		if use != nil {
-			wait = awaited(s, use)
-		}
 	}
-	if teardown == nil || wait == nil || teardown.G.Role != interp.Rival || f.isSignal(teardown) {
+	if teardown == nil || teardown.G.Role != interp.Rival || f.isSignal(teardown) {
 		return nil
 	}
-	if use.Kind != interp.Panic {
-		wait = outermostWait(s, wait)
+	wait := awaited(s, use)
+	if wait == nil {
+		return nil
+	}
+	if wait = outermostWait(s, wait); !near(teardown, wait) {
+		return nil
 	}
 	st, at, waitAt := f.tell(s), source.Beside(teardown.Site, wait.Site), source.Beside(wait.Site, teardown.Site)
 	st.add(teardown, at, st.did(teardown))
@@ -97,22 +109,4 @@ func (f *finder) earlyClose(d *explore.Duel, pause, alone *event) *Race {
 		Message: fmt.Sprintf("%s comes before %s, which waits for %s: it can still %s", st.act(at), st.act(waitAt), user, outcome),
 		Help:    fmt.Sprintf("move %s after %s", st.act(at), st.act(waitAt)),
 	}
-}
-
-// blockedOn returns the wait that the closer is in when the subject panics, if
-// it is a wait for the subject: one that ends when the use comes in time.
-func blockedOn(d *explore.Duel, s *schedule, panic, alone *event) *event {
-	inTime := d.Interleave(alone, nil)
-	if inTime == nil {
-		return nil
-	}
-	resumed := first(inTime.Events[inTime.Begins:], inTime.BySubject)
-	if resumed == nil {
-		return nil
-	}
-	wait := awaited(inTime, resumed)
-	if wait == nil || first(s.Events[:panic.Index], func(e *event) bool { return e.Key == wait.Key && e.Kind == interp.Wait }) != nil {
-		return nil
-	}
-	return outermostWait(inTime, wait)
 }

@@ -93,6 +93,11 @@ func clears(e *event) bool {
 	return holdsResource(e.Cell) || shape(e.Cell) == model.Map || shape(e.Cell) == model.List
 }
 
+// deletes reports whether e takes a pointer out of a map.
+func deletes(e *event) bool {
+	return e.Kind == interp.Remove && shape(e.Cell) == model.Map && !e.Value.IsConstant() && !e.Is(interp.Atomic)
+}
+
 // registers reports whether e puts something where a closer would look for it.
 func registers(e *event) bool {
 	return e.Kind == interp.Insert || e.Kind == interp.Set && holdsResource(e.Cell) && !e.Value.IsConstant() && !e.Is(interp.Same)

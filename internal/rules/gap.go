@@ -50,7 +50,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 		seen := map[uint64]bool{}
 		for i := range t.Events {
 			read := &t.Events[i]
-			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Fresh(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] || !maybeShared(read) {
+			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Private(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] || !maybeShared(read) {
 				continue
 			}
 			rivals, imagined := f.rivals(t, read), f.Lazy && unwritten(read)

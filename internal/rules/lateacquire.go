@@ -29,7 +29,7 @@ func lateAcquire(g *gap) *Race {
 				return g.lateAcquireRace(s, act, harm{cause, "has set the map to nil", "panics: the map is nil"})
 			}
 		}
-		if act.Cell == nil || s.Fresh(act.Cell) || !g.mayAcquire(act) || s.Misuse || seenAfter(s.schedule, act) || !prevents(g.rivalFirst(), act) {
+		if act.Cell == nil || s.Private(act.Cell) || !g.mayAcquire(act) || s.Misuse || seenAfter(s.schedule, act) || !prevents(g.rivalFirst(), act) {
 			continue
 		}
 		harmOf := g.harmOfEntry
@@ -89,7 +89,7 @@ func (g *gap) mayAcquire(e *event) bool {
 		return false
 	case g.Rival == nil || usage(e.Cell).Never(model.Read):
 		return (e.Kind == interp.Increment || e.Kind == interp.Insert) && g.isLatch()
-	case g.Rival.Touches(e.Cell) || !e.Cell.IsPart() && g.Rival.Touches(e.Cell.Parent):
+	case g.Meets(g.Rival, e.Cell) || !e.Cell.IsPart() && g.Meets(g.Rival, e.Cell.Parent):
 		return e.Kind == interp.Increment || !g.Subject.Op.Same(g.Rival.Op)
 	}
 	return e.Kind == interp.Increment && (g.isLatch() || g.Rival.Op.Func.Effects.Has(model.Waits|model.TearsDown))

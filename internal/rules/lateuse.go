@@ -62,7 +62,7 @@ func (g *gap) usesWhatRivalEnds(e *event) bool {
 		return false
 	}
 	return slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool {
-		return g.byRival(t) && (e.Kind == interp.Read && clears(t.Event) || e.Kind != interp.Read && closes(t.Event))
+		return g.byRival(t) && (e.Kind == interp.Read && (clears(t.Event) || deletes(t.Event) && !e.Is(interp.Whole) && e != g.read) || e.Kind != interp.Read && closes(t.Event))
 	})
 }
 

@@ -28,7 +28,7 @@ const (
 )
 
 // precedence orders the checks for when two describe one race.
-var precedence = []string{EarlyClose, StaleSnapshot, DoubleClose, LateAcquire, LateUse, StaleShutdown}
+var precedence = []string{EarlyClose, StaleSnapshot, DoubleClose, LateAcquire, StaleShutdown, LateUse}
 
 // A Race is a confirmed finding.
 type Race struct {

@@ -1,0 +1,77 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+)
+
+// A Touch is an event of a trial.
+type Touch struct {
+	*Trial
+	Event *interp.Event
+}
+
+// Touches returns, for each trial, its first event at each site that concerns c.
+// What a trial has made is matched with the older objects of its kind.
+func (w *World) Touches(c *interp.Cell) []Touch { return w.touches[w.keyOf(c)] }
+
+// Meets reports whether any step of t concerns c.
+func (w *World) Meets(t *Trial, c *interp.Cell) bool {
+	return c != nil && w.meets[meeting{t, w.keyOf(c)}]
+}
+
+type meeting struct {
+	trial *Trial
+	cell  uint64
+}
+
+func (w *World) keyOf(c *interp.Cell) uint64 {
+	if c.BornAfter(w.mark) {
+		return c.Kin
+	}
+	return c.ID
+}
+
+// Writes returns the touches that change c, the most direct first.
+func (w *World) Writes(c *interp.Cell) []Touch {
+	list, ok := w.writes[w.keyOf(c)]
+	if !ok {
+		for _, t := range w.Touches(c) {
+			if e := t.Event; e.Kind.Changes() && e.Kind != interp.Receive && !e.Is(interp.Same) && !t.Misuse {
+				list = append(list, t)
+			}
+		}
+		slices.SortStableFunc(list, func(a, b Touch) int { return a.Event.Site.Depth() - b.Event.Site.Depth() })
+		w.writes[w.keyOf(c)] = list
+	}
+	return list
+}
+
+func (w *World) index() {
+	w.touches, w.writes, w.meets = map[uint64][]Touch{}, map[uint64][]Touch{}, map[meeting]bool{}
+	for _, t := range w.Trials {
+		for i := range t.Events {
+			e := &t.Events[i]
+			if e.Cell == nil || e.Kind == interp.Lock || e.Kind == interp.Unlock || t.Fresh(e.Cell) {
+				continue
+			}
+			if w.touch(e.Cell.ID, t, e); !e.Cell.IsLazy() && w.depth > 0 {
+				w.touch(e.Cell.Kin, t, e)
+			}
+		}
+	}
+}
+
+func (w *World) touch(key uint64, t *Trial, e *interp.Event) {
+	list := w.touches[key]
+	if len(list) == 0 || list[len(list)-1].Trial != t {
+		w.meets[meeting{t, key}] = true
+	}
+	for i := len(list) - 1; i >= 0 && list[i].Trial == t; i-- {
+		if old := list[i].Event; old.Site.Instr == e.Site.Instr && old.Kind == e.Kind && old.Site.Hash() == e.Site.Hash() {
+			return
+		}
+	}
+	w.touches[key] = append(list, Touch{t, e})
+}
