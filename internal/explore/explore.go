@@ -39,7 +39,8 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 	for _, t := range pkg.Types {
 		x.types[t.Name] = t
 	}
-	for _, t := range pkg.Types {
+	// A race is told best from the smallest type that has it.
+	for _, t := range slices.SortedStableFunc(slices.Values(pkg.Types), func(a, b *model.Type) int { return heaviest(a) - heaviest(b) }) {
 		if want(t) {
 			x.exploreType(t)
 		}
@@ -48,6 +49,13 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 		x.exploreVariables()
 	}
 	return x.notes
+}
+
+func heaviest(t *model.Type) (weight int) {
+	for _, m := range t.Methods {
+		weight = max(weight, int(m.Func.Weight))
+	}
+	return weight
 }
 
 type explorer struct {
@@ -108,21 +116,24 @@ func (x *explorer) exploreType(t *model.Type) {
 	w.search(nil)
 }
 
+// exploreVariables starts from the program's start, and from any later time.
 func (x *explorer) exploreVariables() {
-	f := x.newFamily()
-	w := &World{family: f, Lazy: true, inputs: new(interp.Inputs)}
+	var ops []*Op
 	for _, fn := range x.pkg.Funcs {
-		if fn.Effects.Has(model.Syncs) && sharesVariables(fn, 2) {
-			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)})
+		if fn.Effects.Has(model.Syncs) && sharesVariables(fn, 3) {
+			ops = append(ops, &Op{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)})
 		}
 	}
-	if len(w.ops) == 0 {
-		return
+	for _, lazy := range []bool{false, true} {
+		if len(ops) == 0 || !lazy && x.pkg.Init == nil {
+			continue
+		}
+		w := &World{family: x.newFamily(), Lazy: lazy, inputs: new(interp.Inputs), ops: slices.Clone(ops)}
+		if w.m.AtStart = !lazy; x.pkg.Init != nil {
+			w.commit(&Op{Op: interp.Op{Func: x.pkg.Init}}, nil)
+		}
+		w.search(nil)
 	}
-	if x.pkg.Init != nil {
-		w.commit(&Op{Op: interp.Op{Func: x.pkg.Init}}, nil)
-	}
-	w.search(nil)
 }
 
 // sharesVariables reports whether fn, or a callee down to the given depth, uses

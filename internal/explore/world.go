@@ -147,7 +147,7 @@ func (w *World) adoptGoroutines(trace *interp.Trace) {
 // setups picks the trials that lead to the most different states: those that
 // spawn, hand something out, or acquire.
 func (w *World) setups(parent *World) []*Trial {
-	if w.depth >= maxDepth || w.Lazy && w.depth >= 1 && w.Type != nil {
+	if w.depth >= maxDepth || (w.Lazy || w.Type == nil) && w.depth >= 1 {
 		return nil
 	}
 	var list []*Trial

@@ -178,6 +178,14 @@ func (m *Machine) chooseReady(in *model.Instr, offers []offer) int {
 			best = i
 		}
 	}
+	// A channel that is unknown may as well be full, if more lies beyond another case.
+	if best >= 0 && offers[best].send && offers[best].ch.lazy && !offers[best].ch.closed && !in.Flags.Has(model.Polls) {
+		for i, o := range offers {
+			if m.forceRank(o) >= 4 && in.Cases[i].Gain > in.Cases[best].Gain && m.g.Role != Bystander && !m.g.Wrote {
+				return -1
+			}
+		}
+	}
 	return best
 }
 

@@ -49,8 +49,9 @@ func givesBack(e, claim *Event) bool {
 	return e.Kind != claim.Kind && (e.Kind == Increment || e.Kind == Decrement)
 }
 
-// hold marks the steps between a claim and its release. A count may admit
-// several holders, and may be what a closer waits for, so it stays a count.
+// hold marks the steps between a claim and its release. A count is taken to
+// admit one holder if its limit is unknown. A count of holders, rather than of
+// free places, may be what a closer waits for, so it stays a count.
 func (t *Trace) hold(claim, release *Event) {
 	counts := claim.Kind == Increment || claim.Kind == Decrement
 	since := claim.Index
@@ -61,12 +62,15 @@ func (t *Trace) hold(claim, release *Event) {
 	for i := claim.Index + 1; i < release.Index; i++ {
 		if e := &t.Events[i]; e.G == claim.G {
 			if held == nil || e.Held != outer {
-				outer, held = e.Held, &Held{claim.Cell, counts, since, e.Held}
+				outer, held = e.Held, &Held{claim.Cell, counts && !claim.Cell.lazy, since, e.Held}
 			}
 			e.Held = held
 		}
 	}
 	if counts {
+		if release.Kind == Increment {
+			claim.Kind, release.Kind = Lock, Unlock
+		}
 		return
 	}
 	for _, e := range []*Event{claim, release} {

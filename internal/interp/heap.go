@@ -16,14 +16,15 @@ type Cell struct {
 	Field  *model.Field
 	Parent *Cell
 
-	owner    *Goroutine  // the goroutine that allocated it
-	born     uint32      // the run in which it did
-	part     bool        // Parent encloses it
-	private  bool        // no other goroutine can reach it
-	lazy     bool        // made on demand, for a symbol
-	source   source      // what feeds it, if it is a channel
-	fn       *model.Func // of a closure
-	upstream *Cell       // a context's parent
+	owner    *Goroutine   // the goroutine that allocated it
+	born     uint32       // the run in which it did
+	part     bool         // Parent encloses it
+	private  bool         // no other goroutine can reach it
+	lazy     bool         // made on demand, for a symbol
+	source   source       // what feeds it, if it is a channel
+	fn       *model.Func  // of a closure
+	first    *model.Field // of a struct, which names its type
+	upstream *Cell        // a context's parent
 	state
 }
 
@@ -76,6 +77,9 @@ func (c *Cell) Object() *Cell {
 
 // TypeName returns the name of the struct type of c, as far as its uses show.
 func (c *Cell) TypeName() string {
+	if c.first != nil {
+		return c.first.Owner
+	}
 	if len(c.kids) > 0 && c.kids[0].cell.Field != nil {
 		return c.kids[0].cell.Field.Owner
 	}
@@ -114,6 +118,9 @@ func (c *Cell) adopt(holder *Cell) {
 
 func (m *Machine) global(f *model.Field) *Cell {
 	c := m.lazy(given(model.Mix(model.Hash(f.Owner), model.Hash(f.Name))), nil)
+	if c.Field == nil && m.AtStart && f.Usage.Never(model.Initialised) {
+		c.val, c.lazy = Value{}, false
+	}
 	c.Field = f
 	return c
 }

@@ -22,6 +22,8 @@ const (
 // A Machine holds the state of a program between and during runs.
 type Machine struct {
 	Steps int // instructions run so far, undone ones too
+	// AtStart makes the variables that have no initialiser zero, not unknown.
+	AtStart bool
 
 	objects    map[uint64]*Cell // what symbols, globals and functions refer to
 	primitives map[*model.Func]primitive

@@ -160,6 +160,14 @@ func markGains(blocks []model.Block, order []int32) {
 			ahead[b] += interest(&block.Code[i])
 		}
 	}
+	polls := map[model.Reg]bool{} // the loops that sleep or wait
+	for _, b := range order {
+		for _, in := range blocks[b].Code {
+			if in.Op == model.Call && in.Func != nil && in.Func.Blocks == nil && in.Func.Effects.Has(model.Waits) && !in.Flags.Has(model.Invoke) {
+				polls[blocks[b].Turns] = true
+			}
+		}
+	}
 	for _, b := range order {
 		block := &blocks[b]
 		var common int32
@@ -179,21 +187,23 @@ func markGains(blocks []model.Block, order []int32) {
 			}
 		}
 		last := &block.Code[len(block.Code)-1]
-		if last.Op == model.If && !last.Flags.Has(model.Settled) && prefersElse(block, doomed) {
+		if last.Op == model.If && !last.Flags.Has(model.Settled) && prefersElse(block, doomed, polls[block.Turns]) {
 			last.Flags |= model.LikelyNot
 		}
 	}
 }
 
 // prefersElse picks the arm to try first: one that can succeed, that stays in
-// its loop, and that does more.
-func prefersElse(block *model.Block, doomed []bool) bool {
+// its loop unless that is a wait, and that does more.
+func prefersElse(block *model.Block, doomed []bool, polls bool) bool {
 	then, other := block.Succs[0], block.Succs[1]
 	switch {
 	case doomed[then.To] != doomed[other.To]:
 		return doomed[then.To]
 	case block.Flags&model.Counted != 0 && then.Exits != other.Exits:
 		return then.Exits != (then.Back || other.Back)
+	case polls && then.Exits != other.Exits && block.Flags&model.Header != 0:
+		return other.Exits
 	case then.Exits != other.Exits && !then.Back && !other.Back:
 		return then.Exits
 	}

@@ -20,6 +20,8 @@ func (b *body) instr(instr ssa.Instruction) model.Instr {
 	case *ssa.Alloc:
 		if in = op(model.Alloc); !v.Heap {
 			in.Flags = model.Private
+		} else if fields, ok := core(deref(v.Type())).(*types.Struct); ok && fields.NumFields() > 0 && namedIn(v.Type()) != nil {
+			in.Field = b.field(deref(v.Type()), 0)
 		}
 	case *ssa.MakeMap:
 		in = op(model.Alloc)

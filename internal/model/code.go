@@ -110,7 +110,7 @@ type Op uint8
 // Results go to consecutive registers, from Dst.
 const (
 	Unknown   Op = iota // a pure function of Args that is not worth computing
-	Alloc               // a new variable, map or channel of capacity Args[0]
+	Alloc               // a new variable, map or channel of capacity Args[0]; a struct's first Field
 	MakeSlice           // a slice of length Args[0]
 	Closure             // Func, bound to Args
 	FieldAddr           // &Args[0].Field

@@ -197,7 +197,7 @@ func unwritten(read *event) bool {
 	case model.Bool, model.Int, model.Time, model.List, model.Chan:
 		return true
 	case model.Map:
-		return !c.IsPart() || read.Is(interp.Atomic) // the map, not the field that holds it
+		return (!c.IsPart() || read.Is(interp.Atomic)) && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered)) // the map, not the field that holds it
 	case model.Pointer, model.Interface:
 		return c.IsPart() && c.Field.Usage.Has(model.Compared)
 	}

@@ -244,7 +244,7 @@ func drains(inTime *schedule, send *event) bool {
 func secondTeardown(s *schedule, act *event) *event {
 	return first(s.Events[act.Index:], func(e *event) bool {
 		return s.BySubject(e) && (closes(e) || e.Kind == interp.Panic) && first(s.Events[s.Begins:e.Index], func(r *event) bool {
-			return s.ByRival(r) && closes(r) && r.Site.Instr == e.Site.Instr && r.On(e.Cell)
+			return s.ByRival(r) && closes(r) && r.On(e.Cell) && r.Callee == e.Callee
 		}) != nil
 	})
 }

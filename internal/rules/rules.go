@@ -129,7 +129,9 @@ func (r *Race) same(other *Race) bool {
 		return true
 	case r.Check != other.Check && written(r.Act) == written(other.Act):
 		return true
-	case r.Check == EarlyClose && other.Check == EarlyClose:
+	case r.Check == StaleShutdown && other.Check == LateAcquire && written(r.Write) == written(other.Act):
+		return true
+	case r.Check == other.Check && (r.Check == EarlyClose || r.Check == StaleSnapshot):
 		return source.Host(r.At) == source.Host(other.At) && written(r.Act) == written(other.Act)
 	}
 	return r.follows(other) || other.follows(r)
