@@ -32,7 +32,7 @@ func claims(e *Event) bool {
 	case Send, Receive:
 		return e.Cell.capacity() == 1 && (e.Kind == Receive || e.Value.kind == number)
 	case Increment, Decrement:
-		return e.Held != nil && e.Site.In != nil && e.Site.In.Func.Effects.Has(model.Waits) && e.Site.In.Func.Weight < 200
+		return e.Held != nil && e.Site.In != nil && awaitsTurn(e.Site.In.Func)
 	}
 	return e.Kind == Set && e.Is(Spins)
 }
@@ -86,3 +86,6 @@ func (t *Trace) hold(claim, release *Event) {
 		}
 	}
 }
+
+// awaitsTurn reports whether fn is small and may wait, as one that takes a semaphore does.
+func awaitsTurn(fn *model.Func) bool { return fn.Effects.Has(model.Waits) && fn.Weight < 200 }

@@ -278,7 +278,7 @@ func (m *Machine) store(c *Cell, v Value, from Taint, flags Flags) {
 		v.from = m.union(v.from, m.g.guard)
 	} else {
 		m.emitStore(c, v, from, flags)
-		if v.summed = false; c.owner == nil {
+		if v.summed = false; !m.trace.Private(c) {
 			m.publish(v)
 		}
 	}
@@ -308,6 +308,8 @@ func (m *Machine) emitStore(c *Cell, v Value, from Taint, flags Flags) {
 		kind = Decrement
 		if before.isNil() || before.kind == symbol && !m.hope(m.atMost(Value{}, after)) {
 			m.trace.Misuse = true
+		} else if m.site.In != nil && awaitsTurn(m.site.In.Func) {
+			m.pin(before, 1) // an unknown number of free places is one
 		}
 	}
 	if before.IsZero() {

@@ -110,7 +110,7 @@ func (m *Machine) insert(c *Cell, key, v Value, from Taint, flags Flags) {
 		shown = key
 	}
 	m.mutate(kind, c, shown, m.union(from, m.union(key.from, v.from)), flags)
-	if c.owner == nil {
+	if !m.trace.Private(c) {
 		m.publish(key)
 		m.publish(v)
 	}

@@ -59,6 +59,11 @@ func usage(c *interp.Cell) model.Usage {
 	return c.Field.Usage
 }
 
+// replaces reports whether two maps have been held by one field.
+func replaces(a, b *interp.Cell) bool {
+	return !a.IsPart() && !b.IsPart() && a.Parent != nil && a.Parent == b.Parent && shape(a) == model.Map && a.Parent.IsPart() == (a.Field.Index >= 0)
+}
+
 // holdsResource reports whether c is a field for something that may need closing.
 func holdsResource(c *interp.Cell) bool {
 	switch shape(c) {

@@ -234,7 +234,7 @@ func (g *gap) staleIn(s *schedule) *stale {
 		return nil
 	}
 	write := first(s.Events[s.Begins:], func(e *event) bool {
-		return s.ByRival(e) && e.On(read.Cell) && e.Kind.Changes() && !e.Is(interp.Same) && (g.write == nil || e.Kind == g.write.Kind)
+		return s.ByRival(e) && (e.On(read.Cell) || e.Kind == interp.Insert && replaces(e.Cell, read.Cell)) && e.Kind.Changes() && !e.Is(interp.Same) && (g.write == nil || e.Kind == g.write.Kind)
 	})
 	return &stale{s, read, write, dependents(s.Trace, read)}
 }

@@ -146,6 +146,9 @@ func (g *gap) isLatch() bool {
 	if w == nil {
 		return true
 	}
+	if w.Kind == interp.Remove && !g.read.Is(interp.Whole) && usage(w.Cell).Never(model.Raised) {
+		return true
+	}
 	if g.Subject.Op.Same(g.Rival.Op) || w.Kind != interp.Close && (w.Kind != interp.Set || !w.Value.IsConstant() && shape(w.Cell) != model.Error) {
 		return false
 	}
