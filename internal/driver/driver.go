@@ -5,6 +5,7 @@ package driver
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"sync"
 	"time"
@@ -58,6 +59,10 @@ func Run(st *store.Store, opts Options) *Result {
 	identity, err := toolchain.Identity()
 	if err != nil {
 		r.fail("", "cannot identify the running binary, which the cache depends on: %v", err)
+		return &r.Result
+	}
+	if _, err := exec.LookPath("go"); err != nil {
+		r.fail("", "packages are loaded by the go command: %v", err)
 		return &r.Result
 	}
 	// The runner's keys cover neither the binary nor the settings.

@@ -27,7 +27,7 @@ func (r *run) fail(pkg, format string, args ...any) {
 // failGroup records that the go command listed no packages at all.
 func (r *run) failGroup(group *target.Group, err error) {
 	message := err.Error()
-	if _, stderr, ok := strings.Cut(message, "stderr: "); ok {
+	if _, stderr, ok := strings.Cut(message, "stderr: "); ok && strings.TrimSpace(stderr) != "" {
 		message = stderr
 	}
 	if message = strings.TrimSpace(message); group.Dir != r.Dir {
@@ -54,6 +54,8 @@ func (r *run) collectFailures(group *target.Group, results []runner.Result) {
 	for _, result := range results {
 		path := result.Package.PkgPath
 		switch {
+		case result.Initial && len(result.Package.GoFiles) == 0 && len(result.Errors) == 1 && strings.Contains(result.Errors[0].Error(), "is not in std"):
+			r.fail(path, "%s: no such folder, and no such package in the standard library", path)
 		case len(result.Errors) > 0:
 			r.fail(path, "%s was not analysed:\n\t%s", path, strings.Join(errorLines(group.Dir, result.Errors), "\n\t"))
 		case result.Failed && result.Initial:

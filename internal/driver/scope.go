@@ -2,6 +2,8 @@ package driver
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,7 +59,8 @@ func (r *run) checkMatches() {
 
 // testHint helps with a folder that holds nothing but tests.
 func (r *run) testHint(t target.Target) string {
-	if tests, _ := filepath.Glob(filepath.Join(absolute(r.Dir, strings.TrimSuffix(t.Arg, "...")), "*_test.go")); tests != nil && !r.Settings.Tests {
+	dir := os.DirFS(absolute(r.Dir, strings.TrimSuffix(t.Arg, "...")))
+	if tests, _ := fs.Glob(dir, "*_test.go"); tests != nil && !r.Settings.Tests {
 		return "; test files count only with -test"
 	}
 	return ""

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,15 +29,17 @@ func above(dir, name string) string {
 }
 
 // modulesBelow returns the roots of the modules under dir, leaving out the
-// folders that the go command's wildcards leave out.
+// folders that the go command's wildcards leave out. It goes on past those that
+// it cannot read.
 func modulesBelow(dir string) ([]string, error) {
 	var roots []string
+	var unread error
 	ignored := ignoredBy(moduleRoot(dir))
 	// The separator makes WalkDir follow dir itself if it is a link.
 	start := dir + string(filepath.Separator)
 	err := filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
-		if path == start || !entry.IsDir() {
-			return err
+		if unread = errors.Join(unread, err); err != nil || path == start || !entry.IsDir() {
+			return nil
 		}
 		name := entry.Name()
 		if name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || name == "node_modules" ||
@@ -47,9 +50,9 @@ func modulesBelow(dir string) ([]string, error) {
 			roots = append(roots, path)
 			ignored = append(ignored, ignoredBy(path)...)
 		}
-		return err
+		return nil
 	})
-	return roots, err
+	return roots, errors.Join(unread, err)
 }
 
 // An ignore is an ignore directive of the go.mod in root.

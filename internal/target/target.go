@@ -87,17 +87,15 @@ func (p *Plan) add(dir, arg string) error {
 	root := moduleRoot(base)
 	var nested []string
 	if strings.HasSuffix(wild, "...") {
-		if nested, err = modulesBelow(base); err != nil {
-			return err
-		}
+		nested, err = modulesBelow(base)
 		nested = slices.DeleteFunc(nested, func(module string) bool { return !t.Matches(module, "") })
 	}
-	if root == "" && nested == nil {
-		return errNoModule
+	if root == "" && len(nested) == 0 {
+		return errors.Join(err, errNoModule)
 	}
 	p.Targets = append(p.Targets, t)
 	if root != "" {
-		err = p.load(root, root, t.path)
+		err = errors.Join(err, p.load(root, root, t.path))
 	}
 	for _, module := range nested {
 		err = errors.Join(err, p.load(module, module, filepath.Join(module, "...")))

@@ -18,23 +18,28 @@ import (
 
 // Invoked reports whether the arguments are those that go vet gives its tool.
 func Invoked(args []string) bool {
-	return slices.Equal(args, []string{"-V=full"}) || slices.Equal(args, []string{"-flags"}) || configFile(args) != ""
+	return slices.Equal(args, []string{"-V=full"}) || slices.Equal(args, []string{"-flags"}) || readConfig(args) != nil
 }
 
-// configFile returns the last argument if it names go vet's configuration.
-func configFile(args []string) string {
+// readConfig returns go vet's configuration, if the last argument names one.
+// The name alone does not tell: it could be a user's, after -o or -baseline.
+func readConfig(args []string) *unitchecker.Config {
 	if len(args) == 0 || !strings.HasSuffix(args[len(args)-1], ".cfg") {
-		return ""
+		return nil
 	}
-	return args[len(args)-1]
+	cfg := new(unitchecker.Config)
+	if data, err := os.ReadFile(args[len(args)-1]); err != nil || json.Unmarshal(data, cfg) != nil || cfg.ImportPath == "" {
+		return nil
+	}
+	return cfg
 }
 
 // Main analyses the package that go vet asks for, and exits.
 func Main(analyzers []*analysis.Analyzer) {
 	// The checks share their settings, so -strict is as good as -lateuse.strict.
 	analyzers[0].Flags.VisitAll(func(f *flag.Flag) { flag.Var(f.Value, f.Name, f.Usage) })
-	if name := configFile(os.Args[1:]); name != "" {
-		if err := prepare(name, analyzers); err != nil {
+	if cfg := readConfig(os.Args[1:]); cfg != nil {
+		if err := prepare(os.Args[len(os.Args)-1], cfg, analyzers); err != nil {
 			fmt.Fprintln(os.Stderr, "closerace:", err)
 			os.Exit(2)
 		}
@@ -42,15 +47,9 @@ func Main(analyzers []*analysis.Analyzer) {
 	unitchecker.Main(analyzers...)
 }
 
-func prepare(name string, analyzers []*analysis.Analyzer) error {
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	cfg := new(unitchecker.Config)
-	if err := json.Unmarshal(data, cfg); err != nil {
-		return fmt.Errorf("%s is not a configuration from go vet: %w", name, err)
-	}
+// prepare adjusts the analyzers, and the named file of configuration, before
+// unitchecker reads them.
+func prepare(name string, cfg *unitchecker.Config, analyzers []*analysis.Analyzer) error {
 	if err := toolchain.Supports(cfg.GoVersion); err != nil {
 		return err
 	}
@@ -59,7 +58,8 @@ func prepare(name string, analyzers []*analysis.Analyzer) error {
 		if err := cacheOnlyIfSilent(cfg, analyzers); err != nil {
 			return err
 		}
-		if data, err = json.Marshal(cfg); err != nil {
+		data, err := json.Marshal(cfg)
+		if err != nil {
 			return err
 		}
 		return os.WriteFile(name, data, 0o666)
