@@ -3,6 +3,7 @@
 package patch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -78,17 +79,15 @@ func (p *Patch) Files() []string {
 }
 
 // Write replaces each file in one step, so that it is whole whenever the
-// process ends. It stops at the first file that it cannot replace.
+// process ends. It writes nothing if a file has changed since New.
 func (p *Patch) Write() error {
 	for _, name := range p.Files() {
-		now, err := os.ReadFile(name)
-		if err == nil && string(now) != p.texts[name] {
-			err = errChanged
+		if now, err := os.ReadFile(name); err != nil || string(now) != p.texts[name] {
+			return fmt.Errorf("cannot fix %s: %w", name, cmp.Or(err, errChanged))
 		}
-		if err == nil {
-			err = atomicfile.Write(name, []byte(finding.Apply(name, p.texts[name], p.edits)))
-		}
-		if err != nil {
+	}
+	for _, name := range p.Files() {
+		if err := atomicfile.Write(name, []byte(finding.Apply(name, p.texts[name], p.edits))); err != nil {
 			return fmt.Errorf("cannot fix %s: %w", name, err)
 		}
 	}

@@ -3,27 +3,12 @@ package repair
 import (
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/closerace/closerace/internal/finding"
 	"github.com/closerace/closerace/internal/repair/rewrite"
 	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
 )
-
-// edits returns the lines that differ, once gofmt has had its say.
-func edits(changes []rewrite.Change) []finding.Edit {
-	var list []finding.Edit
-	for _, c := range changes {
-		hash := finding.Hash([]byte(c.Text))
-		for _, e := range udiff.Lines(c.Text, c.Format(c.New)) {
-			line := 1 + strings.Count(c.Text[:e.Start], "\n")
-			list = append(list, finding.Edit{File: c.Name, Hash: hash, Offset: e.Start, Line: line, Old: c.Text[e.Start:e.End], New: e.New})
-		}
-	}
-	return list
-}
 
 // combine marks the fixes that must wait for another round. Two that are right
 // alone may overlap, or deadlock together, so the set is checked as a whole.
@@ -34,6 +19,7 @@ func (r *repairer) combine(races []*rules.Race, outcomes []Outcome) {
 			continue
 		}
 		_, fits := merge(outcomes, append(slices.Clone(together), i))
+		fits = fits || len(together) == 0
 		if out.Fix.Later = !fits; fits {
 			together = append(together, i)
 		}
@@ -67,7 +53,9 @@ func merge(outcomes []Outcome, chosen []int) ([]rewrite.Change, bool) {
 	files, all := map[string]*rewrite.File{}, []finding.Edit{}
 	for _, i := range chosen {
 		for _, c := range outcomes[i].changes {
-			files[c.Name] = c.File
+			if files[c.Name] = c.File; source.IsCgoCopy(c.Syntax) {
+				return nil, false // its edits are to a text that was not analysed
+			}
 		}
 		var fits bool
 		if all, fits = finding.Merge(all, outcomes[i].Fix.Edits); !fits {

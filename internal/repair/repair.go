@@ -3,8 +3,8 @@
 package repair
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/closerace/closerace/internal/finding"
@@ -30,9 +30,15 @@ type Package struct {
 // An Outcome is what came of the attempt to repair a race.
 type Outcome struct {
 	Fix      *finding.Fix // nil if no proposal passed
-	Rejected []string     // each proposal that did not, and why
+	Rejected []Rejection
 
 	changes []rewrite.Change
+}
+
+// A Rejection says why a proposal is not offered.
+type Rejection struct {
+	Proposal string
+	Why      error
 }
 
 // Fixes returns an outcome for each race.
@@ -69,55 +75,71 @@ type candidate struct {
 
 func (r *repairer) repair(race *rules.Race) Outcome {
 	var out Outcome
-	reject := func(p propose.Proposal, why string) { out.Rejected = append(out.Rejected, p.Message+": "+why) }
-	searches := 0
-	passes := func(c candidate) bool {
-		if searches++; searches > maxSearches {
-			reject(c.Proposal, "too many others were tried first")
-		} else if err := c.checked.Removes(race); err != nil {
-			reject(c.Proposal, err.Error())
-		} else {
-			out.changes = c.changes
-			out.Fix = &finding.Fix{Message: c.Message, Review: c.Review, Edits: edits(c.changes)}
-		}
-		return out.Fix != nil
-	}
 	var unsafe []candidate
-	tried := map[string]bool{}
+	tried, searches := map[string]bool{}, 0
 	for _, p := range r.syntax.For(race) {
 		changes, err := p.Apply()
-		if key := digest(changes); err == nil && (tried[key] || len(changes) == 0) {
-			continue
-		} else if tried[key] = true; err != nil {
-			reject(p, err.Error())
+		if err != nil {
+			out.reject(p, err)
 			continue
 		}
-		c := candidate{Proposal: p, changes: changes}
-		if c.Review == "" || r.Unsafe {
-			if c.checked, err = r.original.Change(changes); err != nil {
-				reject(p, err.Error())
-				continue
-			}
-			c.Review = strings.Join(slices.DeleteFunc([]string{c.Review, c.checked.Review}, func(s string) bool { return s == "" }), "; ")
+		if len(changes) == 0 || tried[digest(changes)] {
+			continue
 		}
-		switch {
-		case c.Review == "":
-			if passes(c) {
-				return out
-			}
-		case r.Unsafe:
+		tried[digest(changes)] = true
+		switch c, err := r.screen(p, changes); {
+		case err != nil:
+			out.reject(p, err)
+		case c.Review != "":
 			unsafe = append(unsafe, c)
+		case out.accept(c, race):
+			return out
 		default:
-			reject(p, "it needs -unsafe-fixes, as "+c.Review)
+			searches++
+		}
+		if searches == maxSearches {
+			break
 		}
 	}
-	searches = 0
-	for _, c := range unsafe {
-		if passes(c) {
+	for _, c := range unsafe[:min(len(unsafe), maxSearches)] {
+		if out.accept(c, race) {
 			break
 		}
 	}
 	return out
+}
+
+// screen makes the cheap checks. A fix that would not be offered is spared them.
+func (r *repairer) screen(p propose.Proposal, changes []rewrite.Change) (c candidate, err error) {
+	c = candidate{Proposal: p, changes: changes}
+	if c.Review == "" || r.Unsafe {
+		if c.checked, err = r.original.Change(changes); err != nil {
+			return c, err
+		}
+		c.Review = strings.Trim(c.Review+"; "+c.checked.Review, "; ")
+	}
+	if c.Review != "" && !r.Unsafe {
+		err = errors.New("it needs -unsafe-fixes, as " + c.Review)
+	}
+	return c, err
+}
+
+// accept makes the costly checks, and takes the candidate if it passes.
+func (out *Outcome) accept(c candidate, race *rules.Race) bool {
+	edits, err := rewrite.Edits(c.changes)
+	if err == nil {
+		err = c.checked.Removes(race)
+	}
+	if err != nil {
+		out.reject(c.Proposal, err)
+		return false
+	}
+	out.Fix, out.changes = &finding.Fix{Message: c.Message, Review: c.Review, Edits: edits}, c.changes
+	return true
+}
+
+func (out *Outcome) reject(p propose.Proposal, why error) {
+	out.Rejected = append(out.Rejected, Rejection{p.Message, why})
 }
 
 // digest tells apart proposals that come to different texts.

@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"errors"
+	"fmt"
 	"os"
 
 	"golang.org/x/tools/go/analysis"
@@ -8,6 +10,7 @@ import (
 	"github.com/closerace/closerace/internal/facts"
 	"github.com/closerace/closerace/internal/failure"
 	"github.com/closerace/closerace/internal/repair"
+	"github.com/closerace/closerace/internal/repair/rewrite"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
 )
@@ -35,8 +38,14 @@ func (s *Suite) addFixes(pass *analysis.Pass, modelled *facts.Result, result *Re
 			continue
 		}
 		result.Races[i].Fix = outcomes[i].Fix
-		for _, why := range outcomes[i].Rejected {
-			note("fix not offered: " + why)
+		var generated error
+		for _, rejected := range outcomes[i].Rejected {
+			if note(fmt.Sprintf("fix not offered: %s: %v", rejected.Proposal, rejected.Why)); errors.Is(rejected.Why, rewrite.ErrGenerated) {
+				generated = rejected.Why
+			}
+		}
+		if generated != nil && outcomes[i].Fix == nil {
+			race.Help += fmt.Sprintf(" (%v)", generated)
 		}
 	}
 }

@@ -35,11 +35,15 @@ func (r Race) Diagnostic() analysis.Diagnostic {
 	}
 	// Other drivers apply all fixes at once, so they get only those that combine.
 	if r.Fix != nil && !r.Fix.Later {
-		d.SuggestedFixes = []analysis.SuggestedFix{r.suggestedFix()}
+		if fix := r.suggestedFix(); len(fix.TextEdits) == len(r.Fix.Edits) {
+			d.SuggestedFixes = []analysis.SuggestedFix{fix}
+		}
 	}
 	return d
 }
 
+// suggestedFix lacks the edits to a file that uses cgo, as the pass has only
+// cgo's copy of it.
 func (r Race) suggestedFix() analysis.SuggestedFix {
 	fix := analysis.SuggestedFix{Message: r.Fix.Title()}
 	for _, e := range r.Fix.Edits {

@@ -55,7 +55,7 @@ func (s *Suite) suppress(pass *analysis.Pass, races []*rules.Race) (kept []*rule
 }
 
 func (s *Suite) reportsOn(fset *token.FileSet, file *ast.File) bool {
-	return !isGenerated(file) && (s.Settings.Tests || !strings.HasSuffix(fset.File(file.FileStart).Name(), "_test.go"))
+	return !source.IsGenerated(file) && (s.Settings.Tests || !strings.HasSuffix(fset.File(file.FileStart).Name(), "_test.go"))
 }
 
 func malformed(d *directive.Directive) Misuse {

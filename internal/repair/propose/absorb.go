@@ -41,7 +41,7 @@ func absorb(r *race) []Proposal {
 		if d.Delete(at.stmt()); r.countComments(at.stmt().Pos(), at.stmt().End()) != r.countComments(inner[0].Pos(), inner[len(inner)-1].End()) {
 			return nil
 		}
-	} else if _, defines := at.stmt().(*ast.DeclStmt); inner == nil && !defines && !isDefinition(at.stmt()) && !isDeferred(at.stmt()) && !r.mayLeave(at.stmt()) {
+	} else if inner == nil && !isScoped(at.stmt()) && !r.mayLeave(at.stmt()) {
 		text = d.Cut(at.stmt(), at.stmt())
 	} else {
 		return nil

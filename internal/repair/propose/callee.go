@@ -132,3 +132,28 @@ func (p *Package) split(d *rewrite.Draft, decl *ast.FuncDecl, open *lockOp, rele
 		name, decl.Name.Name, lock, d.Between(decl.Pos(), decl.Name.Pos()), name, d.Between(decl.Name.End(), decl.Type.End())))
 	return name, true
 }
+
+// unlockLiteral drops the locking from a literal that is called at once to take
+// the section's lock. If nothing else needs the literal, it goes too.
+func (s *section) unlockLiteral(stmt ast.Stmt, call *ast.CallExpr) bool {
+	literal, ok := call.Fun.(*ast.FuncLit)
+	if !ok || len(literal.Body.List) < 3 || s.op(literal.Body.List[0]) == nil || s.op(literal.Body.List[1]) == nil {
+		return false
+	}
+	ops, body := literal.Body.List[:2], literal.Body.List[2:]
+	first, last := body[0], body[len(body)-1]
+	if callIn(stmt) == call && len(call.Args) == 0 && !s.mayLeave(body...) && !slices.ContainsFunc(body, isScoped) &&
+		s.countComments(stmt.Pos(), stmt.End()) == s.countComments(first.Pos(), last.End()) {
+		s.Rewrite(stmt, s.Between(first.Pos(), last.End()))
+		return true
+	}
+	s.Delete(ops[0])
+	s.Delete(ops[1])
+	return true
+}
+
+// isScoped reports whether a statement means something else in another block.
+func isScoped(s ast.Stmt) bool {
+	_, declares := s.(*ast.DeclStmt)
+	return declares || isDefinition(s) || isDeferred(s)
+}

@@ -61,15 +61,8 @@ func detach(r *race) []Proposal {
 func (r *race) rivalTreats(field *types.Var) (renews, tests bool) {
 	var bodies []ast.Node
 	for _, pos := range frames(r.Write) {
-		decl := enclosing[*ast.FuncDecl](r.Package, pos)
-		if decl == nil {
-			continue
-		}
-		bodies = append(bodies, decl)
-		for call := range every[*ast.CallExpr](decl) {
-			if callee := r.callee(call); callee != nil {
-				bodies = append(bodies, callee)
-			}
+		if decl := enclosing[*ast.FuncDecl](r.Package, pos); decl != nil {
+			bodies = append(bodies, r.withCallees(decl)...)
 		}
 	}
 	for _, body := range bodies {

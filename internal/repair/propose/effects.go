@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// maxQueryDepth bounds the calls that are followed to see that code only reads.
-const maxQueryDepth = 3
+// maxDepth bounds the calls that are followed to see what a statement does.
+const maxDepth = 3
 
 // builtin returns the name of the built-in function that is called, or "".
 func (p *Package) builtin(call *ast.CallExpr) string {
@@ -29,6 +29,23 @@ func (p *Package) callee(call *ast.CallExpr) *ast.FuncDecl {
 		}
 	}
 	return nil
+}
+
+// withCallees returns n and the declarations that it calls, a few levels deep.
+func (p *Package) withCallees(n ast.Node) []ast.Node {
+	list := []ast.Node{n}
+	for depth, from := 0, 0; depth < maxDepth; depth++ {
+		level := list[from:]
+		from = len(list)
+		for _, caller := range level {
+			for call := range every[*ast.CallExpr](caller) {
+				if decl := p.callee(call); decl != nil && !slices.Contains(list, ast.Node(decl)) {
+					list = append(list, decl)
+				}
+			}
+		}
+	}
+	return list
 }
 
 // computes reports whether a call does no more than work out a value.
@@ -112,7 +129,7 @@ func isDefault(clause ast.Stmt) bool { return clause.(*ast.CommClause).Comm == n
 func (p *Package) isQuiet(call *ast.CallExpr) bool { return p.logs(call) || p.isQuery(call) }
 
 // isQuery accepts the calls that lock or only read.
-func (p *Package) isQuery(call *ast.CallExpr) bool { return p.reads(call, maxQueryDepth) }
+func (p *Package) isQuery(call *ast.CallExpr) bool { return p.reads(call, maxDepth) }
 
 func (p *Package) reads(call *ast.CallExpr, depth int) bool {
 	if p.lockCall(call) != nil {

@@ -219,7 +219,7 @@ func (p *Package) flagSetBy(s ast.Stmt) *types.Var {
 		}
 	}
 	if call := callIn(s); call != nil {
-		if a := p.atomic(call); a != nil && a.op == "Store" && p.Info.Types[a.args[0]].Value != nil {
+		if a := p.atomic(call); a != nil && a.op == "Store" && (p.Info.Types[a.args[0]].Value != nil || p.Info.Types[a.args[0]].IsNil()) {
 			return p.variable(a.target)
 		}
 	}
@@ -229,10 +229,6 @@ func (p *Package) flagSetBy(s ast.Stmt) *types.Var {
 // mentionsBeside reports whether a body, or a function that it calls, names v
 // outside one statement.
 func (p *Package) mentionsBeside(body *ast.BlockStmt, except ast.Stmt, v *types.Var) bool {
-	for call := range every[*ast.CallExpr](body) {
-		if decl := p.callee(call); decl != nil && p.mentions(decl.Body, v) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(body.List, func(s ast.Stmt) bool { return s != except && p.mentions(s, v) })
+	return slices.ContainsFunc(p.withCallees(body)[1:], func(n ast.Node) bool { return p.mentions(n, v) }) ||
+		slices.ContainsFunc(body.List, func(s ast.Stmt) bool { return s != except && p.mentions(s, v) })
 }

@@ -74,12 +74,23 @@ func (r *race) conclude(s *section, message string) []Proposal {
 	if !r.install(s) {
 		return nil
 	}
-	return []Proposal{{s.Draft, message, s.review}}
+	return []Proposal{{s.Draft, message + s.forRivals(), s.review}}
+}
+
+// forRivals completes a message with what install has done.
+func (s *section) forRivals() string {
+	switch {
+	case !s.lockedWrites:
+		return ""
+	case s.state != nil:
+		return ", and take it to change " + s.state.Name()
+	}
+	return ", and take it to change what is checked"
 }
 
 func (g gate) title(extent string) string {
 	if g.state != nil {
-		return fmt.Sprintf("Add %s, hold it %s, and take it to change %s", g.expr, extent, g.state.Name())
+		return fmt.Sprintf("Hold a new lock, %s, %s", g.expr, extent)
 	}
 	if g.path == "" {
 		return fmt.Sprintf("Keep %s locked %s", g.expr, extent)
@@ -91,13 +102,13 @@ func (g gate) title(extent string) string {
 func (r *race) goals() []token.Pos {
 	goals := []token.Pos{r.act}
 	if claim := r.claim(); claim.IsValid() {
-		goals = []token.Pos{claim, r.act}
+		goals = []token.Pos{claim, max(claim, r.act)}
 	}
 	// A teardown may take several steps, of which the act is the first.
 	if at, ok := r.placeOf(r.act); ok && r.Check != rules.LateAcquire {
 		for _, s := range slices.Backward(at.rest()) {
 			if _, returns := s.(*ast.ReturnStmt); r.lockOp(s) == nil && (!returns || r.firstEffect([]ast.Stmt{s}, r.isQuiet) != nil) {
-				goals = append(goals, s.Pos())
+				goals = append(goals, max(s.Pos(), goals[0]))
 				break
 			}
 		}
@@ -111,11 +122,11 @@ func (r *race) claim() token.Pos {
 	if r.Check != rules.DoubleClose {
 		return token.NoPos
 	}
-	_, body := r.function(r.check)
+	check := source.Beside(r.Read, r.Act)
 	for _, write := range r.Writes {
-		for _, pos := range frames(write) {
-			if body != nil && contains(body, pos) && pos > r.check {
-				return pos
+		for site := write; r.check.IsValid() && site.In != nil; site = site.In.Caller {
+			if source.IsLocal(site) && source.Host(site) == source.Host(check) && r.called(site, check) > r.check {
+				return r.called(site, check)
 			}
 		}
 	}

@@ -31,6 +31,7 @@ func (r *race) install(s *section) bool {
 		return true
 	}
 	writes, ok := r.writesOutside(s)
+	s.lockedWrites = len(writes) > 0
 	return ok && !slices.ContainsFunc(writes, func(pos token.Pos) bool { return !r.lockWrite(d, g.mutex, pos) })
 }
 

@@ -68,6 +68,11 @@ func postpone(r *race) []Proposal {
 	for len(to.rest()) > 0 && r.isWait(to.rest()[0]) && !r.mentions(to.rest()[0], m.locals()...) {
 		to.i++
 	}
+	if r.Check == rules.StaleSnapshot {
+		if to, ok = m.pastGate(to); !ok {
+			return nil
+		}
+	}
 	early, wait := m.names()
 	p := Proposal{Draft: m.Draft, Message: fmt.Sprintf("Move %s after %s", early, wait)}
 	if effect := r.firstEffect(m.stmts, r.isBookkeeping); effect != nil {
@@ -85,6 +90,39 @@ func postpone(r *race) []Proposal {
 	}
 	m.place(to)
 	return []Proposal{p}
+}
+
+// pastGate returns the place after which no more work is let in. That is the
+// wait, unless the closer shuts its gate only later. It fails if the snapshot
+// cannot go that far.
+func (m *move) pastGate(wait place) (place, bool) {
+	var adder, moved []ast.Node
+	for site := m.Act; site.In != nil; site = site.In.Caller {
+		if decl := enclosing[*ast.FuncDecl](m.Package, site.Instr.Pos); source.IsLocal(site) && decl != nil {
+			adder = append(adder, m.withCallees(decl)...)
+		}
+	}
+	for _, s := range m.stmts {
+		moved = append(moved, m.withCallees(s)...)
+	}
+	within := func(nodes []ast.Node, v *types.Var) bool {
+		return !isLocal(v) && slices.ContainsFunc(nodes, func(n ast.Node) bool { return m.mentions(n, v) })
+	}
+	to, blocked := wait, false
+	for i, s := range wait.rest() {
+		blocked = blocked || m.mentions(s, m.locals()...) || m.mayLeave(s)
+		for _, n := range m.withCallees(s) {
+			blocked = blocked || slices.ContainsFunc(m.written(n), func(v *types.Var) bool { return within(moved, v) })
+			for inner := range every[ast.Stmt](n) {
+				if flag := m.flagSetBy(inner); flag != nil && within(adder, flag) && !within(moved, flag) {
+					if to.i = wait.i + 1 + i; blocked {
+						return to, false
+					}
+				}
+			}
+		}
+	}
+	return to, true
 }
 
 // isBookkeeping accepts the calls that no wait depends on.

@@ -1,7 +1,6 @@
 package propose
 
 import (
-	"fmt"
 	"go/ast"
 	"strings"
 )
@@ -11,20 +10,19 @@ import (
 func recheck(r *race) []Proposal {
 	var list []Proposal
 	for _, g := range r.gates() {
-		if p, ok := r.recheckUnder(g); ok {
-			list = append(list, p)
+		if s := r.section(g, r.act); r.recheckIn(s) {
+			list = append(list, r.conclude(s, g.title("for a second check, just before "+r.actName()))...)
 		}
 	}
 	return list
 }
 
-func (r *race) recheckUnder(g gate) (Proposal, bool) {
-	s := r.section(g, r.act)
-	p := Proposal{Draft: s.Draft, Message: fmt.Sprintf("Check again, with %s held, before %s", g.expr, r.actName())}
+func (r *race) recheckIn(s *section) bool {
+	g := s.gate
 	at, ok := r.placeOf(r.act)
 	guard := r.guard(s.Draft, &g)
 	if !ok || guard == nil {
-		return p, false
+		return false
 	}
 	open, act := r.holder(r.act, g.expr), ""
 	switch start, text := r.cutFromGoroutine(s); {
@@ -34,14 +32,14 @@ func (r *race) recheckUnder(g gate) (Proposal, bool) {
 	case open != nil && open.stmt.Pos() > r.check && open.shared() == g.shared:
 		at, _ = r.placeOf(open.stmt.Pos())
 	case open != nil || !isSimple(at.stmt()) && !isSend(at.stmt()):
-		return p, false
+		return false
 	}
 	undo, review, ok := r.undoGap(at.stmt().Pos())
-	if p.Review = review; !ok {
-		return p, false
+	if s.review = review; !ok {
+		return false
 	}
 	if guard.refusal == nil {
-		return p, open != nil && undo == "" && r.encloseAgain(s, guard, at) && r.install(s)
+		return open != nil && undo == "" && r.encloseAgain(s, guard, at)
 	}
 	refuse, ok := r.refuse(s.Draft, guard, at.stmt().Pos())
 	undo = strings.TrimSpace(r.releases(at.stmt().Pos()) + "\n" + undo)
@@ -57,7 +55,7 @@ func (r *race) recheckUnder(g gate) (Proposal, bool) {
 		s.enter(at.stmt())
 		s.After(at.stmt(), g.unlock())
 	}
-	return p, ok && r.install(s)
+	return ok
 }
 
 func isSend(s ast.Stmt) bool {

@@ -26,12 +26,14 @@ type section struct {
 	// direct makes a go statement at the goal a plain call.
 	direct bool
 
-	start  token.Pos
-	end    token.Pos
-	held   bool // by the original, at the statement being walked
-	busy   bool // something after the section must not be under the lock
-	failed bool
-	review string
+	start        token.Pos
+	end          token.Pos
+	held         bool // by the original, at the statement being walked
+	busy         bool // something after the section must not be under the lock
+	failed       bool
+	lockedWrites bool     // a rival has been made to take the lock
+	dropped      ast.Stmt // the last unlock that was deleted
+	review       string
 }
 
 // cover makes the edits for a section from check, and reports whether it could.
@@ -40,13 +42,8 @@ func (s *section) cover(check token.Pos) bool {
 	if !ok {
 		return false
 	}
-	for _, pos := range []token.Pos{check, s.goal} {
-		if s.holder(pos, s.expr) != nil && !s.isOneFunction(pos, from.stmt().Pos()) {
-			return false // a literal takes the lock for itself
-		}
-	}
 	s.held = s.holder(from.stmt().Pos(), s.expr) != nil
-	if open := s.holder(check, s.expr); open != nil && open.shared() != s.shared {
+	if open := s.holder(check, s.expr); open != nil && open.shared() != s.shared && s.isOneFunction(check, from.stmt().Pos()) {
 		// A read lock becomes a write lock from where it is taken.
 		if from, to, ok = s.meet(open.stmt.Pos(), s.goal); !ok {
 			return false
@@ -111,7 +108,9 @@ func (s *section) pass(stmt ast.Stmt) {
 		return
 	} else if op != nil {
 		s.Delete(stmt)
-		s.held = op.takes()
+		if s.held = op.takes(); !s.held {
+			s.dropped = stmt
+		}
 		return
 	}
 	f := s.enter(stmt)
@@ -145,6 +144,9 @@ func (s *section) enter(stmt ast.Stmt) fork {
 	}
 	for _, n := range f.header {
 		for call := range each[*ast.CallExpr](n) {
+			if s.unlockLiteral(stmt, call) {
+				continue
+			}
 			if text, ok := s.withoutLock(s.Draft, s.gate, call); ok {
 				s.Splice(call.Pos(), call.End(), text)
 			} else if !s.held && s.logs(call) {
@@ -188,137 +190,4 @@ func (s *section) resume(list []ast.Stmt) {
 func (s *section) isOurs(call *ast.CallExpr) bool {
 	op := s.lockCall(call)
 	return op != nil && op.expr == s.expr
-}
-
-// finish walks the statement that holds the goal, and ends the section.
-func (s *section) finish(stmt ast.Stmt) {
-	f := s.enter(stmt)
-	switch stmt := stmt.(type) {
-	case *ast.DeferStmt:
-		s.failed = true
-	case *ast.GoStmt:
-		if _, literal := stmt.Call.Fun.(*ast.FuncLit); s.direct && literal {
-			s.failed = true
-		} else if s.direct {
-			s.Splice(stmt.Pos(), stmt.Call.Pos(), "")
-		}
-	case *ast.ReturnStmt:
-		if !s.held {
-			s.Before(stmt, "defer "+s.unlock())
-		}
-		return
-	}
-	if len(f.branches) == 0 {
-		s.end = stmt.End()
-	}
-	entry, exit := s.held, s.held
-	wide := f.loops || !slices.ContainsFunc(f.branches, func(branch ast.Node) bool { return !s.mayEnclose(branch) })
-	open := !f.total // some path comes out of the statement inside the section
-	for _, branch := range f.branches {
-		list := rewrite.Statements(branch)
-		leaves := s.leaves(list, s.start)
-		switch s.held = entry; {
-		case wide && !leaves:
-			for _, inner := range list {
-				s.passAll(inner)
-			}
-			open = true
-		case s.holdsGoal(branch):
-			s.reach(list)
-		default:
-			s.leave(branch)
-		}
-		if !leaves {
-			exit = s.held
-		}
-	}
-	switch s.held = exit; {
-	case !open || wide && s.held || !wide && entry:
-	case wide:
-		s.After(stmt, s.unlock())
-	default:
-		s.addElse(stmt)
-	}
-}
-
-// passAll is pass for a statement that may hold the goal.
-func (s *section) passAll(stmt ast.Stmt) {
-	if _, goes := stmt.(*ast.GoStmt); contains(stmt, s.goal) && (s.arrival != "" || goes && s.direct) {
-		s.failed = s.failed || len(forkOf(stmt).branches) > 0
-		if s.arrival != "" {
-			s.Before(stmt, s.arrival)
-		} else {
-			s.Splice(stmt.Pos(), stmt.(*ast.GoStmt).Call.Pos(), "")
-		}
-	}
-	s.pass(stmt)
-}
-
-func (s *section) holdsGoal(branch ast.Node) bool {
-	return slices.ContainsFunc(rewrite.Statements(branch), func(stmt ast.Stmt) bool { return contains(stmt, s.goal) })
-}
-
-// mayEnclose reports whether the lock can be released after a compound
-// statement, as far as one branch goes: it leaves, or does nothing after the goal.
-func (s *section) mayEnclose(branch ast.Node) bool {
-	list := rewrite.Statements(branch)
-	if s.leaves(list, s.start) {
-		return true
-	}
-	if i := slices.IndexFunc(list, func(stmt ast.Stmt) bool { return contains(stmt, s.goal) }); i >= 0 {
-		if s.arrival != "" || slices.ContainsFunc(forkOf(list[i]).branches, func(inner ast.Node) bool {
-			return !s.mayEnclose(inner) || s.holdsGoal(inner) && s.leaves(rewrite.Statements(inner), s.start)
-		}) {
-			return false
-		}
-		list = list[i+1:]
-	}
-	return s.firstEffect(list, s.isOurs) == nil
-}
-
-// addElse releases the lock on the path that takes no branch.
-func (s *section) addElse(stmt ast.Stmt) {
-	if _, ok := stmt.(*ast.IfStmt); !ok {
-		s.failed = true
-		return
-	}
-	s.Splice(stmt.End(), stmt.End(), " else {\n\t"+s.unlock()+"\n}")
-}
-
-// coverToEnd is cover with a deferred unlock, for a section that may as well
-// last to the end of its function.
-func (s *section) coverToEnd(check token.Pos) bool {
-	if open := s.holder(check, s.expr); open != nil {
-		check = open.stmt.Pos()
-	}
-	from, _, ok := s.meet(check, s.goal)
-	if _, body := s.function(check); !ok || from.block != ast.Node(body) {
-		return false
-	}
-	list := from.list[from.i:]
-	ops := s.opsOn(s.expr, list...)
-	if len(ops) > 1 && ops[0].stmt == list[0] && ops[1].deferred && ops[1].stmt == list[1] {
-		return false // it does already
-	}
-	if len(ops) > 0 && ops[0].stmt == list[0] {
-		s.match(ops[0])
-		s.After(list[0], "defer "+s.unlock())
-		ops = ops[1:]
-	} else {
-		s.Before(list[0], s.lock()+"\ndefer "+s.unlock())
-	}
-	for _, op := range ops {
-		s.Delete(op.stmt)
-	}
-	s.start, s.end = list[0].Pos(), list[len(list)-1].End()
-	s.held = true // what this would object to, cover has found
-	for _, outer := range list {
-		for stmt := range each[ast.Stmt](outer) {
-			if goes, ok := stmt.(*ast.GoStmt); ok && s.direct && contains(goes, s.goal) {
-				s.Splice(goes.Pos(), goes.Call.Pos(), "")
-			}
-			s.enter(stmt)
-		}
-	}
-	return !s.failed
 }

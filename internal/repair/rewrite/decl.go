@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/closerace/closerace/internal/source"
 )
 
 // AddField appends a field to a struct, as a paragraph of its own, so that the
@@ -55,7 +57,14 @@ func (d *Draft) addImport(f *File, quoted string) {
 		return
 	}
 	decl := f.Syntax.Decls[0].(*ast.GenDecl)
-	if len(decl.Specs) == 0 || decl.Lparen.IsValid() && !f.startsLine(decl.Specs[0].Pos()) {
+	// The comment above import "C" is code, and needs that declaration to itself.
+	isC := len(decl.Specs) == 1 && source.IsCgoCopy(f.Syntax) && decl.Specs[0].(*ast.ImportSpec).Path.Value == `"unsafe"`
+	if isC && len(f.Syntax.Decls) > 1 {
+		if next, ok := f.Syntax.Decls[1].(*ast.GenDecl); ok && next.Tok == token.IMPORT {
+			decl, isC = next, false
+		}
+	}
+	if isC || len(decl.Specs) == 0 || decl.Lparen.IsValid() && !f.startsLine(decl.Specs[0].Pos()) {
 		at := f.beyond(decl.End())
 		d.splice(f, at, at, "\nimport "+quoted, "")
 		return

@@ -3,6 +3,7 @@
 package rewrite
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/format"
@@ -14,6 +15,9 @@ import (
 )
 
 const byteOrderMark = "\uFEFF"
+
+// ErrGenerated follows the name of a file that a program wrote.
+var ErrGenerated = errors.New("is generated, and is left alone")
 
 // Sources reads the files of a package, on demand.
 type Sources struct {
@@ -41,15 +45,14 @@ type File struct {
 func (s *Sources) file(pos token.Pos) (*File, error) {
 	syntax := s.Files.File(pos)
 	if syntax == nil {
-		return nil, fmt.Errorf("the code is in another package")
+		return nil, errors.New("the code is in another package")
 	}
 	if f := s.loaded[syntax]; f != nil {
 		return f, nil
 	}
 	tok := s.Fset.File(pos)
-	// That includes cgo's copy of a file, whose offsets are not the original's.
-	if ast.IsGenerated(syntax) {
-		return nil, fmt.Errorf("%s is generated, or uses cgo", filepath.Base(s.Fset.Position(pos).Filename))
+	if source.IsGenerated(syntax) {
+		return nil, fmt.Errorf("%s %w", filepath.Base(tok.Name()), ErrGenerated)
 	}
 	content, err := s.Read(tok.Name())
 	if err != nil {
@@ -62,12 +65,10 @@ func (s *Sources) file(pos token.Pos) (*File, error) {
 	if 2*strings.Count(f.Text, "\r\n") > strings.Count(f.Text, "\n") {
 		f.eol = "\r\n"
 	}
-	for _, decl := range syntax.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil && len(fn.Body.List) > 0 {
-			if first := fn.Body.List[0].Pos(); f.startsLine(first) && f.indent(first) != "" {
-				f.unit = f.indent(first)
-				break
-			}
+	for n := range ast.Preorder(syntax) {
+		if f.startsLine(n.Pos()) && f.indent(n.Pos()) != "" {
+			f.unit = f.indent(n.Pos())
+			break
 		}
 	}
 	if s.loaded == nil {

@@ -122,3 +122,15 @@ func (d *Draft) Enclose(first, last ast.Stmt, head, foot string) {
 		d.splice(f, pos, end, head+"\n"+Indent(d.Between(pos, end))+"\n"+foot, d.ownLine(f, first))
 	})
 }
+
+// CutComment removes the comment that follows a statement on its line, and
+// returns it with the space before it.
+func (d *Draft) CutComment(s ast.Stmt) (text string) {
+	d.in(s.Pos(), func(f *File) {
+		if end := f.beyond(s.End()); end > s.End() {
+			text = " " + strings.TrimSpace(d.Between(s.End(), end))
+			d.splice(f, s.End(), end, "", "")
+		}
+	})
+	return text
+}

@@ -52,6 +52,9 @@ func (c *Change) compareLocks() (review string, err error) {
 			faults = append(faults, fmt.Sprintf("%s and %s are taken in both orders", short(edge[0]), short(edge[1])))
 		}
 	}
+	if len(faults) > 0 {
+		return "", fmt.Errorf("with it, %s", slices.Min(faults))
+	}
 	var risks []string
 	for _, host := range c.edited {
 		was, is := c.before.part(host), c.after.part(host)

@@ -14,10 +14,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/lower"
 	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/repair/rewrite"
 	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
 )
 
 // A Package is a package before or after a change.
@@ -106,6 +108,11 @@ func (c *Change) Removes(races ...*rules.Race) error {
 	scope := scope{edited: c.edited}
 	for _, r := range races {
 		scope.types = append(scope.types, typeName(r.Type))
+		for _, site := range []interp.Site{r.Act, r.Write} {
+			if site = source.Written(site); source.IsLocal(site) {
+				scope.rivals = append(scope.rivals, hostOf(site.In.Func))
+			}
+		}
 	}
 	for _, f := range c.after.funcs {
 		if slices.Contains(c.edited, hostOf(f)) {
@@ -134,8 +141,15 @@ func (c *Change) Removes(races ...*rules.Race) error {
 			return fmt.Errorf("it leaves a race: %s", key)
 		}
 	}
-	if news := added(before.harms, after.harms); len(news) > 0 {
-		return fmt.Errorf("with it, %s", slices.Min(news))
+	news := added(before.harms, after.harms)
+	// The act must not panic any more, unless a race that is left explains it.
+	for _, r := range races {
+		if h := (harm{panicAt(r.Act), true}); after.harms[h] && len(after.races) == 0 && (r.Check == rules.DoubleClose || r.Check == rules.LateUse || r.Check == rules.EarlyClose) {
+			news = append(news, h)
+		}
+	}
+	if len(news) > 0 {
+		return fmt.Errorf("with it, %s", slices.MinFunc(news, func(a, b harm) int { return strings.Compare(a.String(), b.String()) }))
 	}
 	return nil
 }

@@ -1,0 +1,52 @@
+package repair_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/closerace/closerace/internal/repair/rewrite"
+	"github.com/closerace/closerace/internal/repair/verify"
+)
+
+// Each archive in testdata/wrong has a racy package and then edits to it. An edit
+// is the old lines, "=>" and the new ones. Its file's name is the verdict.
+func TestWrongFixesAreRefused(t *testing.T) {
+	t.Parallel()
+	archives, programs := readExamples(t, "wrong")
+	for name, l := range load(t, programs) {
+		if len(l.races) == 0 {
+			t.Fatalf("%s has no race", name)
+		}
+		file, original := l.Input.Files[0], verify.New(l.Input, l.Model)
+		for _, edit := range archives[name].Files[1:] {
+			text := string(archives[name].Files[0].Data)
+			for hunk := range strings.SplitSeq(string(edit.Data), "...\n") {
+				before, after, _ := strings.Cut(hunk, "=>\n")
+				if strings.Count(text, before) != 1 {
+					t.Fatalf("%s does not have this just once:\n%s", name, before)
+				}
+				text = strings.Replace(text, before, after, 1)
+			}
+			draft := (&rewrite.Sources{Fset: l.Input.Fset, Files: l.Input.Files, Read: os.ReadFile}).NewDraft()
+			draft.Splice(file.FileStart, file.FileEnd, text)
+			changes, err := draft.Apply()
+			if err != nil {
+				t.Fatal(err)
+			}
+			change, err := original.Change(changes)
+			if err == nil {
+				err = change.Removes(l.races[0])
+			}
+			verdict := "safe"
+			if err != nil {
+				verdict = "refused: " + err.Error()
+			} else if change.Review != "" {
+				verdict = "unsafe: " + change.Review
+			}
+			if !strings.HasPrefix(verdict, edit.Name) {
+				t.Errorf("%s: got %q, want %q", name, verdict, edit.Name)
+			}
+		}
+	}
+}

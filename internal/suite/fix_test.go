@@ -1,0 +1,24 @@
+package suite_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"golang.org/x/tools/go/analysis/analysistest"
+
+	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/suite"
+)
+
+// Other drivers get the fixes, and an unsafe one only if the settings say so.
+func TestSuggestedFixes(t *testing.T) {
+	dir := filepath.Join(analysistest.TestData(), "fixes")
+	safe, unsafe := suite.New(suite.Settings{}), suite.New(suite.Settings{UnsafeFixes: true})
+	analysistest.RunWithSuggestedFixes(t, dir, safe.Check(rules.LateAcquire, "doc"), "./safe")
+	analysistest.RunWithSuggestedFixes(t, dir, unsafe.Check(rules.EarlyClose, "doc"), "./unsafe")
+	for _, result := range analysistest.Run(t, dir, safe.Check(rules.EarlyClose, "doc"), "./unsafe") {
+		if fixes := result.Diagnostics[0].SuggestedFixes; len(fixes) > 0 {
+			t.Errorf("got %q by default", fixes[0].Message)
+		}
+	}
+}
