@@ -12,6 +12,8 @@ type Duel struct {
 	// Distinct is a map in which the two use different keys.
 	Distinct *interp.Cell
 
+	// Twice makes the rival call its operation a second time.
+	Twice bool
 	// Forgiving lets the goroutines go on after a panic, to show what would follow.
 	Forgiving bool
 
@@ -24,11 +26,14 @@ type Duel struct {
 // Duel returns a duel of two trials, or nil if they cannot overlap.
 func (w *World) Duel(subject, rival *Trial) *Duel {
 	op := subject.Op
-	if op.Same(rival.Op) && (op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
+	if op.Same(rival.Op) && (w.Alone || op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
 	return &Duel{Subject: subject, Rival: rival, w: w}
 }
+
+// Solo returns a duel without a rival, for the races among the goroutines of one trial.
+func (w *World) Solo(t *Trial) *Duel { return &Duel{Subject: t, w: w} }
 
 // Imagine returns a duel with a rival that changes what the subject read, and
 // takes the same locks to do so.
@@ -47,7 +52,7 @@ const (
 // the same has not been offered before, and the budgets allow it. pair names
 // the two lines that are at odds, and variant what else sets the duel apart.
 func (d *Duel) Worth(e *interp.Event, pair, variant uint64) bool {
-	exact := model.Mix(model.Mix(d.Subject.signature, e.Site.Hash()), pair)
+	exact := model.Mix(model.Mix(d.Subject.signature, e.Key), pair)
 	if d.Rival != nil {
 		exact, variant = model.Mix(exact, d.Rival.signature), model.Mix(variant, model.Hash(d.Rival.Op.Func.Name))
 	}
@@ -77,13 +82,16 @@ type Schedule struct {
 	Begins int
 }
 
+// Cast names the two goroutines that the schedule turns out to be about.
+func (s *Schedule) Cast(subject, rival *interp.Goroutine) { s.Paused, s.Rival = subject, rival }
+
 // BySubject reports whether e is by the paused goroutine or, if there is none,
 // by anyone but the rival.
 func (s *Schedule) BySubject(e *interp.Event) bool {
 	if s.Paused == nil {
 		return e.G.Role != interp.Rival
 	}
-	return e.G.Descends(s.Paused)
+	return e.G.Descends(s.Paused) && e.G != s.Rival
 }
 
 // ByRival reports whether e is by the rival, or by a bystander that it woke.
@@ -109,10 +117,13 @@ func (d *Duel) begin(stubborn bool, breaks [2]uint64) play {
 }
 
 func (d *Duel) startRival(p play) *interp.Goroutine {
-	if d.Rival == nil {
-		return p.m.Imagine(d.imagine.Cell, d.imagine.Held, d.imagine.Is(interp.Whole))
+	switch {
+	case d.Rival != nil:
+		return p.start(d.Rival.Op, interp.Rival, rivalSalt)
+	case d.imagine != nil:
+		return p.m.Imagine(d.imagine.Cell, d.imagine.Held, d.Distinct != nil)
 	}
-	return p.start(d.Rival.Op, interp.Rival, rivalSalt)
+	return &interp.Goroutine{State: interp.Done}
 }
 
 // Interleave pauses the subject after an event of its trial, or if that is
@@ -131,7 +142,12 @@ func (d *Duel) Interleave(after, hold *interp.Event) *Schedule {
 		d.end(s)
 		return nil
 	}
-	s.Rival.Paused, s.Begins = false, p.m.Events()
+	if s.Rival.Paused = false; d.Rival != nil || d.imagine != nil {
+		s.Begins = p.m.Events()
+	}
+	if d.Twice {
+		p.start(d.Rival.Op, interp.Rival, againSalt)
+	}
 	p.finish()
 	return d.end(s)
 }
@@ -142,6 +158,9 @@ func (d *Duel) RivalFirst(hold *interp.Event) *Schedule {
 	subject := p.start(d.Subject.Op, interp.Subject, 0)
 	subject.Paused = true
 	s := &Schedule{Rival: d.startRival(p)}
+	if d.Twice {
+		p.start(d.Rival.Op, interp.Rival, againSalt)
+	}
 	p.settle(nil)
 	subject.Paused = false
 	p.finish()

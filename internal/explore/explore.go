@@ -47,6 +47,7 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 	}
 	if want(nil) {
 		x.exploreVariables()
+		x.exploreForks()
 	}
 	return x.notes
 }
@@ -132,6 +133,15 @@ func (x *explorer) exploreVariables() {
 		if w.m.AtStart = !lazy; x.pkg.Init != nil {
 			w.commit(&Op{Op: interp.Op{Func: x.pkg.Init}}, nil)
 		}
+		w.search(nil)
+	}
+}
+
+// exploreForks runs alone each function that starts goroutines and joins them.
+func (x *explorer) exploreForks() {
+	for _, fn := range x.pkg.Forks {
+		w := &World{family: x.newFamily(), Lazy: true, Alone: true, inputs: new(interp.Inputs), depth: maxDepth}
+		w.ops = []*Op{{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)}}
 		w.search(nil)
 	}
 }

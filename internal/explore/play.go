@@ -10,7 +10,8 @@ const (
 
 	// A salt keeps apart the goroutines, and so the arguments, of one operation.
 	rivalSalt = 1
-	setupSalt = 2
+	againSalt = 2
+	setupSalt = 3
 )
 
 // A play is one run in progress. It schedules by priority: the rival, the

@@ -11,6 +11,7 @@ import (
 type World struct {
 	Type   *model.Type // nil for the package's variables
 	Lazy   bool        // no constructor made it
+	Alone  bool        // its one operation is never run against itself
 	Trials []*Trial
 
 	*family
@@ -171,13 +172,4 @@ func (w *World) setups(parent *World) []*Trial {
 		}
 	}
 	return picked
-}
-
-// TrialOf returns a trial of the operation that a background goroutine is, or nil.
-func (w *World) TrialOf(g *interp.Goroutine) *Trial {
-	i := slices.IndexFunc(w.Trials, func(t *Trial) bool { return t.Op.background && t.Op.id == g.ID })
-	if i < 0 {
-		return nil
-	}
-	return w.Trials[i]
 }

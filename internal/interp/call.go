@@ -140,8 +140,9 @@ func (m *Machine) dispatch(call *pending) bool {
 // enter pushes a frame for a function with a body.
 func (m *Machine) enter(call pending, result *model.Instr) {
 	g, fn := m.g, call.fn
-	if !fn.Effects.Has(model.Writes|model.Indirect|model.TearsDown|model.Spawns|model.Waits) && call.site.In != nil && model.IsTeardown(fn.Base) {
-		m.emitCall(call) // a stub says nothing, so its name must
+	if !fn.Effects.Has(model.Writes|model.Indirect|model.TearsDown|model.Spawns|model.Waits) && call.site.In != nil &&
+		(model.IsTeardown(fn.Base) || fn.Weight == 1 && fn.Params > 0 && fn.Source != nil && !call.site.Instr.Flags.Has(model.Yields)) {
+		m.emitCall(call) // a stub says nothing, so its name and arguments must
 	}
 	base := len(g.regs)
 	g.regs = slices.Grow(g.regs, int(fn.Regs))[:base+int(fn.Regs)]

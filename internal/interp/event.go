@@ -83,6 +83,7 @@ type Flags uint16
 const (
 	Atomic    Flags = 1 << iota // needs no lock
 	Foreign                     // a Read of what another party wrote in this run
+	Others                      // ... or another goroutine of the same party
 	Whole                       // a Read of all of a collection, or of its length
 	Group                       // concerns a WaitGroup
 	FromZero                    // the Cell was zero, nil or empty before
@@ -232,10 +233,15 @@ func (m *Machine) key() uint64 { return model.Mix(m.instance, m.site.Instr.ID) }
 func (m *Machine) read(c *Cell, v Value, from Taint, flags Flags) Taint {
 	e := m.emit(Read, c, from)
 	e.Value, e.Flags = v, flags
+	if c.Field != nil && (c.Field.Shape == model.Bool || c.Field.Shape == model.Int) {
+		m.g.lastRead = c
+	}
 	taint := m.trace.taint(e.Index)
 	if c.writer != nil && c.writer.run == m.run && c.writer.Role != m.g.Role {
 		e.Flags |= Foreign
 		taint |= foreignBit
+	} else if c.writer != nil && c.writer.run == m.run && c.writer != m.g {
+		e.Flags |= Others
 	}
 	return m.union(taint, from&^foreignBit)
 }

@@ -58,6 +58,7 @@ type Goroutine struct {
 	forced   bool
 	offers   []offer  // the channel operations that it is blocked in
 	handoff  *handoff // the one that a partner has completed
+	lastRead *Cell
 	slept    []uint64 // the sites where it has slept
 }
 

@@ -4,11 +4,11 @@ import "github.com/closerace/closerace/internal/model"
 
 // Imagine returns a goroutine that takes the given locks and changes c, the
 // way that code which is not written yet would.
-func (m *Machine) Imagine(c *Cell, held *Held, whole bool) *Goroutine {
+func (m *Machine) Imagine(c *Cell, held *Held, newKey bool) *Goroutine {
 	step := func(fn *model.Func, args ...Value) pending {
 		return pending{fn: fn, args: args, site: Site{Instr: &outside}}
 	}
-	calls := []pending{step(imagineFunc, pointer(c), boolean(whole))}
+	calls := []pending{step(imagineFunc, pointer(c), boolean(newKey))}
 	for h := held; h != nil; h = h.Next {
 		calls = append(append([]pending{step(lockFunc, pointer(h.Lock))}, calls...), step(unlockFunc, pointer(h.Lock)))
 	}
@@ -25,8 +25,12 @@ func imagine(m *Machine, c *Cell, call *primitiveCall) {
 	switch shape := c.Field.Shape; {
 	case shape == model.Chan && !c.part && c.Parent != nil, shape == model.Context:
 		m.close(pointer(c))
-	case shape == model.Map && (call.args[1].n != 0 || !c.part):
+	case shape == model.Map && call.args[1].n != 0:
 		m.insert(c, pointer(m.alloc(0)), novel, 0, 0)
+	case shape == model.Map:
+		m.insert(c, novel, novel, 0, 0)
+	case shape == model.Bool:
+		m.store(c, boolean(m.resolve(c.val).isNil()), 0, 0)
 	case shape == model.List:
 		grown := Value{kind: slice, cell: m.alloc(1), n: 1}
 		m.kid(grown.cell, 0, nil).val = novel
@@ -34,4 +38,18 @@ func imagine(m *Machine, c *Cell, call *primitiveCall) {
 	default:
 		m.store(c, novel, 0, 0)
 	}
+}
+
+// awaitsUnwritten reports whether the running goroutine has last read a flag or
+// a count that nothing sets yet. Code that is not written would end its wait.
+func (m *Machine) awaitsUnwritten() bool {
+	c := m.g.lastRead
+	return c != nil && c.lazy && c.Field.Usage.Never(model.Assigned|model.Initialised)
+}
+
+// concede changes what the running goroutine has last read, so that its wait ends.
+func (m *Machine) concede() {
+	c := m.g.lastRead
+	m.touch(c)
+	c.val = boolean(m.resolve(c.val).isNil())
 }

@@ -10,7 +10,7 @@ const maxElements = 8
 func (m *Machine) makeSlice(length Value) Value {
 	switch length = m.resolve(length); {
 	case length.kind == number:
-		return Value{kind: slice, cell: m.alloc(0), n: max(0, length.n)}
+		return Value{kind: slice, cell: m.alloc(0), n: max(0, length.n), from: length.from}
 	case length.kind == symbol:
 		return Value{kind: slice, cell: m.alloc(0), n: max(0, m.pin(length, 1).n), from: length.from}
 	}

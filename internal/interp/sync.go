@@ -77,10 +77,15 @@ func syncPrimitive(name string) primitive {
 		return method(condWait)
 	case "sync.Cond wake":
 		return method(func(m *Machine, cond *Cell, c *primitiveCall) {
-			if len(cond.items) == int(c.args[1].n) {
-				m.block(Waiting)
-			} else {
+			switch {
+			case len(cond.items) != int(c.args[1].n):
 				m.waited(cond, c.args[0].from, 0)
+			case m.g.forced:
+				m.concede()
+				m.waited(cond, c.args[0].from, Forced)
+			default:
+				m.block(Waiting)
+				m.g.forcible = m.awaitsUnwritten()
 			}
 		})
 	case "sync.Cond.Signal", "sync.Cond.Broadcast":

@@ -37,7 +37,9 @@ func timePrimitive(name string) primitive {
 // sleep passes at once the first time. The second time, it is part of a poll.
 func sleep(m *Machine, _ *primitiveCall) {
 	g, site := m.g, m.site.Hash()
-	if slices.Contains(g.slept, site) && !g.forced {
+	if m.awaitsUnwritten() {
+		m.concede()
+	} else if slices.Contains(g.slept, site) && !g.forced {
 		m.block(Dozing)
 		return
 	}

@@ -18,6 +18,7 @@ func (l *lowering) listOperations() {
 	queued := len(l.bodies)
 	used, invoked := l.references()
 	exposed, synchronising := l.exposedTypes(), l.synchronisingTypes()
+	explored := map[string]bool{}
 	for _, named := range l.namedTypes() {
 		t := l.typeOf(types.NewPointer(named))
 		t.Concurrent = isConcurrent(named, 0) || synchronising[t.Name]
@@ -29,7 +30,7 @@ func (l *lowering) listOperations() {
 			}
 		}
 		if found && (t.Concurrent || l.holdsAny(named, synchronising)) {
-			l.out.Types = append(l.out.Types, t)
+			l.out.Types, explored[t.Name] = append(l.out.Types, t), true
 		}
 	}
 	for _, fn := range l.declared {
@@ -39,6 +40,9 @@ func (l *lowering) listOperations() {
 		}
 		for _, p := range fn.Params {
 			f.Source.Params = append(f.Source.Params, l.types[typeKey{typeName(deref(p.Type())), isPointer(p.Type())}])
+		}
+		if f.Effects.Has(model.Waits) && (f.Recv == "" || !explored[f.Recv]) && forks(f) {
+			l.out.Forks = append(l.out.Forks, f)
 		}
 		if f.Recv != "" || f.Base == "init" || f.Base == "main" {
 			continue
@@ -51,6 +55,16 @@ func (l *lowering) listOperations() {
 		}
 	}
 	l.translateQueued(queued)
+}
+
+// forks reports whether f starts a goroutine, itself or through a small helper.
+func forks(f *model.Func) bool {
+	for in := range f.Instrs {
+		if in.Op == model.Go || in.Func != nil && in.Func.Effects.Has(model.Spawns) && in.Func.Weight < 100 {
+			return true
+		}
+	}
+	return false
 }
 
 // references returns the functions that the package refers to, and the names

@@ -29,6 +29,11 @@ func (l *lowering) summarise() {
 		f := l.funcs[fn]
 		for in := range f.Instrs {
 			f.Effects |= ownEffects(in)
+			for _, t := range l.boxed[in.Type] {
+				if in.Flags.Has(model.Invoke) && t.Method(in.Func.Base) != nil {
+					f.Effects |= t.Method(in.Func.Base).Func.Effects & model.Inherited // known by now, if it is imported
+				}
+			}
 			if in.Flags.Has(model.Invoke) && callers[in.Func] == nil {
 				// The interface's method stands for all that may implement it.
 				for _, impl := range implementations[in.Func.Base] {

@@ -97,7 +97,7 @@ func changeUsage(v ssa.Value, fresh bool) model.Usage {
 		case *ssa.MakeChan, *ssa.MakeMap, *ssa.MakeSlice:
 			return model.Initialised
 		case *ssa.Const:
-			if number(v.Value) == 0 {
+			if number(v.Value) == 0 || shapeOf(v.Type()) == model.Bool {
 				return model.Initialised
 			}
 		case *ssa.Call:
@@ -207,8 +207,12 @@ func updates(v ssa.Value) bool {
 	if len(uses) != 1 {
 		return false
 	}
-	_, stored := uses[0].(*ssa.Store)
-	return stored
+	store, ok := uses[0].(*ssa.Store)
+	if !ok {
+		return false
+	}
+	_, local := store.Addr.(*ssa.Alloc)
+	return !local
 }
 
 func argumentUsage(call ssa.CallInstruction, escapes model.Usage) model.Usage {

@@ -12,6 +12,7 @@ var (
 		"evict finalize free halt hangup kill purge quit release remove shut shutdown stop tear teardown " +
 		"terminate unload unmap unmount unregister unsubscribe")
 	queryWords = set("add can get has is must needs new on register set should wait was will with")
+	stateWords = set("addr context done err error has id is len name state stats status string")
 	startVerbs = set("begin connect init initialize listen loop open run serve setup start")
 	inputVerbs = set("accept consume decode fetch listen next poll read receive recv run scan serve wait watch")
 )
@@ -30,6 +31,9 @@ func IsTeardown(name string) bool {
 	}
 	return false
 }
+
+// IsQuery reports whether name is that of a call which only tells something.
+func IsQuery(name string) bool { return exportedWith(name, stateWords) }
 
 // IsStart reports whether name is that of an exported call which brings
 // something up, and which its owner therefore makes once.

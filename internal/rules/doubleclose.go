@@ -7,6 +7,7 @@ import (
 
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/source"
 )
 
@@ -73,11 +74,19 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 		case earlier == nil:
 		case act.Kind == interp.Decrement && s.write != nil && s.write.Kind == interp.Set && s.write.Value.IsConstant() && s.write.Is(interp.FromZero) && pick(s.guarded, func(e *event) bool { return e.Kind == interp.Set && e.On(s.read.Cell) }) != nil:
 			return act, earlier, "gives the count back a second time", ""
+		case act.Kind == interp.Call && closes(act) && earlier.Digest == act.Digest && g.guardsOnly(s, act):
+			return act, earlier, "tears down a second time", ""
 		case act.Kind == interp.Call && closes(act) && earlier.Digest == act.Digest:
 			return act, earlier, "tears down a second time", "that " + g.files.Act(source.Written(act.Site).Instr.Pos) + " must not be called twice"
 		}
 	}
 	return nil, nil, "", ""
+}
+
+// guardsOnly reports whether the subject does little but guard one teardown
+// with a flag and a lock, which says that it must not be repeated.
+func (g *gap) guardsOnly(s *stale, act *event) bool {
+	return s.read.Held != nil && g.Subject.Op.Same(g.Rival.Op) && g.Subject.Op.Func.Weight < maxStubWeight && !act.Site.Instr.Flags.Has(model.Conn)
 }
 
 // repeatsInOrder reports whether the rival repeats the teardown even when it

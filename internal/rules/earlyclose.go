@@ -14,16 +14,24 @@ import (
 // that still uses it. The user is the subject, paused before the use.
 func (f *finder) earlyCloses() {
 	for _, closer := range f.Trials {
-		if !mayJoin(closer) {
+		if !closer.Op.Func.Effects.Has(model.Waits) || closer.Misuse {
 			continue
 		}
-		for i := range closer.Events {
-			teardown := &closer.Events[i]
-			if teardown.Cell == nil || teardown.G.Role != interp.Subject || teardown.Site.Depth() > explore.Reach || teardown.Site.Instr.Flags.Has(model.Conn) || teardown.Is(interp.Cancels) ||
-				!closes(teardown) && !clears(teardown) && !deletes(teardown) || !waitsAfter(closer, teardown) || f.isSignal(teardown) {
+		for teardown := range each(closer.Events, ends) {
+			if teardown.Site.Depth() > explore.Reach || f.isSignal(teardown) {
 				continue
 			}
 			matches := func(e *event) bool { return needs(e, teardown) }
+			// The user may be one that the closer itself has started or woken.
+			use := first(closer.Events[teardown.Index:], func(e *event) bool {
+				return e.G != teardown.G && (e.On(teardown.Cell) && matches(e) || e.Kind == interp.Panic && e.Cause != interp.Explicit)
+			})
+			if d := f.Solo(closer); use != nil && closer.Leads() && d.Worth(teardown, pair(teardown, use)+4, 0) {
+				f.add(f.earlyClose(d, nil))
+			}
+			if teardown.G.Role != interp.Subject || !mayJoin(closer) || !waitsAfter(closer, teardown) {
+				continue
+			}
 			for _, user := range f.partners(teardown.Cell, closer, matches) {
 				for _, pause := range append(pauses(user.Trace, user.Event), before(user.Trace, user.Event, nil)) {
 					if d := f.Duel(user.Trial, closer); d != nil && pause != nil && d.Worth(pause, pair(teardown, user.Event)+4, pause.Site.Instr.ID) {
@@ -31,18 +39,13 @@ func (f *finder) earlyCloses() {
 					}
 				}
 			}
-			// A goroutine may get to its use only once the closer has woken it.
-			for use := range each(closer.Events[i:], func(e *event) bool {
-				return e.G.Role == interp.Bystander && (e.On(teardown.Cell) && matches(e) || e.Kind == interp.Panic)
-			}) {
-				if user := f.TrialOf(use.G); user != nil {
-					if d := f.Duel(user, closer); d != nil && d.Worth(teardown, pair(teardown, use)+4, 0) {
-						f.add(f.earlyClose(d, nil))
-					}
-				}
-			}
 		}
 	}
+}
+
+// ends reports whether e leaves something unfit for use.
+func ends(e *event) bool {
+	return e.Cell != nil && !e.Is(interp.Cancels) && (closes(e) || clears(e) || deletes(e))
 }
 
 // needs reports whether e relies on what the teardown ends.
@@ -51,7 +54,8 @@ func needs(e, teardown *event) bool {
 	case interp.Close:
 		return e.Kind == interp.Send
 	case interp.Call:
-		return e.Kind == interp.Call && !closes(e) && e.Callee != nil && e.Callee.Recv != "" && teardown.Callee != nil && teardown.Callee.Recv != ""
+		return e.Kind == interp.Call && !closes(e) && e.Callee != nil && e.Callee.Recv != "" && teardown.Callee != nil && teardown.Callee.Recv != "" &&
+			!model.IsInput(e.Callee.Base) && !model.IsQuery(e.Callee.Base)
 	}
 	return e.Kind == interp.Read
 }
@@ -59,10 +63,9 @@ func needs(e, teardown *event) bool {
 // isSignal reports whether closing the resource is what ends the wait, as it
 // is for a connection or a listener that someone blocks on.
 func (f *finder) isSignal(teardown *event) bool {
-	return teardown.Kind == interp.Call && slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool {
-		e := t.Event
-		return e.Kind == interp.Call && (e.Site.Instr.Flags.Has(model.Conn) || model.IsInput(calleeName(e)))
-	})
+	return teardown.Kind == interp.Call && (teardown.Site.Instr.Flags.Has(model.Conn) || slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool {
+		return t.Event.Kind == interp.Call && (t.Event.Site.Instr.Flags.Has(model.Conn) || model.IsInput(calleeName(t.Event)))
+	}))
 }
 
 func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {
@@ -71,42 +74,59 @@ func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {
 	if s == nil || s.Misuse {
 		return nil
 	}
-	var teardown *event
-	use, note := crash(s, interp.ClosedSend, interp.NilUse, interp.NilMap), "panics"
-	if use != nil {
-		teardown, _ = culprit(s, use)
-	} else {
-		note = "uses it after the teardown"
-		use = first(s.Events[s.Begins:], func(e *event) bool {
-			if e.Kind == interp.Call && s.BySubject(e) && e.Cell != nil {
-				teardown = last(s.Events[s.Begins:e.Index], func(t *event) bool { return t.Kind == interp.Call && closes(t) && t.On(e.Cell) && needs(e, t) })
-			}
-			return teardown != nil
-		})
+	for i := s.Begins; i < len(s.Events); i++ {
+		use := &s.Events[i]
+		teardown := endedBefore(s, use)
+		if teardown == nil || teardown.G == use.G || f.isSignal(teardown) {
+			continue
+		}
+		if wait := joins(s, teardown, use); wait != nil {
+			s.Cast(use.G, wait.G)
+			return f.earlyCloseRace(s, teardown, wait, use)
+		}
 	}
-	if teardown == nil || teardown.G.Role != interp.Rival || f.isSignal(teardown) {
+	return nil
+}
+
+// endedBefore returns the teardown that makes use go wrong, or nil.
+func endedBefore(s *schedule, use *event) *event {
+	switch {
+	case use.Kind == interp.Panic && !use.Is(interp.Recovered) && use.Cause != interp.Explicit && use.Cause != interp.ClosedClose:
+		teardown, _ := cause(s, use)
+		return teardown
+	case use.Kind == interp.Call && use.Cell != nil:
+		return last(s.Events[s.Begins:use.Index], func(e *event) bool { return e.Kind == interp.Call && e.On(use.Cell) && closes(e) && needs(use, e) })
+	}
+	return nil
+}
+
+// joins returns the wait in which whoever ordered the teardown goes on to wait
+// for the user, or nil.
+func joins(s *schedule, teardown, use *event) *event {
+	wait := awaitedBy(s, use, func(g *interp.Goroutine) bool { return g.Descends(teardown.G) && !g.Descends(use.G) || g == teardown.G })
+	if wait == nil || wait.Since < teardown.Index {
 		return nil
 	}
-	wait := awaited(s, use)
-	if wait == nil {
+	if wait = outermostWait(s, wait, teardown.G); !near(teardown, wait) {
 		return nil
 	}
-	if wait = outermostWait(s, wait); !near(teardown, wait) {
-		return nil
-	}
+	return wait
+}
+
+func (f *finder) earlyCloseRace(s *schedule, teardown, wait, use *event) *Race {
 	st, at, waitAt := f.tell(s), source.Beside(teardown.Site, wait.Site), source.Beside(wait.Site, teardown.Site)
-	st.add(teardown, at, st.did(teardown))
+	note, outcome := "panics", "find "+st.name(teardown)+" nil and panic"
+	if use.Kind != interp.Panic {
+		note, outcome = "uses it after the teardown", "use "+st.name(teardown)+" after it is torn down"
+	} else if use.Cause == interp.ClosedSend {
+		outcome = "send on the closed " + st.name(teardown) + " and panic"
+	}
+	st.descend(teardown, at, st.did(teardown))
 	st.add(&event{Index: use.Index - 1, G: teardown.G}, waitAt, "begins to wait")
 	st.fail(use, source.Written(use.Site), note)
-	user, outcome := shortName(subjectName(s)), "use "+st.name(teardown)+" after it is torn down"
-	if use.Cause == interp.ClosedSend {
-		outcome = "send on the closed " + st.name(teardown) + " and panic"
-	} else if use.Kind == interp.Panic {
-		outcome = "find " + st.name(teardown) + " nil and panic"
-	}
 	return &Race{
 		Check: EarlyClose, At: at, Steps: st.steps(), Act: use.Site, Write: teardown.Site, Wait: wait.Site,
-		Message: fmt.Sprintf("%s comes before %s, which waits for %s: it can still %s", st.act(at), st.act(waitAt), user, outcome),
+		Message: fmt.Sprintf("%s comes before %s, which waits for %s: it can still %s", st.act(at), st.act(waitAt), shortName(subjectName(s)), outcome),
 		Help:    fmt.Sprintf("move %s after %s", st.act(at), st.act(waitAt)),
 	}
 }

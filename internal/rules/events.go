@@ -98,6 +98,11 @@ func clears(e *event) bool {
 	return holdsResource(e.Cell) || shape(e.Cell) == model.Map || shape(e.Cell) == model.List
 }
 
+// resets reports whether e puts a new map in place of an old one.
+func resets(e *event) bool {
+	return e.Kind == interp.Set && shape(e.Cell) == model.Map && !e.Value.IsConstant() && !e.Is(interp.FromZero)
+}
+
 // deletes reports whether e takes a pointer out of a map.
 func deletes(e *event) bool {
 	return e.Kind == interp.Remove && shape(e.Cell) == model.Map && !e.Value.IsConstant() && !e.Is(interp.Atomic)
@@ -179,15 +184,19 @@ func backsOut(s *schedule, act *event) bool {
 // awaited returns the wait in which the rival is held up by the subject while
 // e happens, or nil.
 func awaited(s *schedule, e *event) *event {
+	return awaitedBy(s, e, func(g *interp.Goroutine) bool { return g.Role == interp.Rival })
+}
+
+func awaitedBy(s *schedule, e *event, waiter func(*interp.Goroutine) bool) *event {
 	return first(s.Events[e.Index:], func(w *event) bool {
-		if w.Kind != interp.Wait || w.G.Role != interp.Rival || w.Since > e.Index {
+		if w.Kind != interp.Wait || !waiter(w.G) || w.Since > e.Index {
 			return false
 		}
 		if !w.Is(interp.Forced) {
-			return first(s.Events[e.Index:w.Index], func(end *event) bool { return end.G.Role != interp.Rival && end.On(w.Cell) }) != nil
+			return first(s.Events[e.Index:w.Index], func(end *event) bool { return !waiter(end.G) && end.On(w.Cell) && end.Kind != interp.Read }) != nil
 		}
 		// A poll waits for the subject if it looks again, and sees what the subject wrote.
-		next := first(s.Events[w.Index+1:], func(r *event) bool { return r.G == w.G && r.Kind == interp.Read && r.Is(interp.Foreign) })
+		next := first(s.Events[w.Index+1:], func(r *event) bool { return r.G == w.G && r.Kind == interp.Read && r.Is(interp.Foreign|interp.Others) })
 		return next != nil && last(s.Events[:w.Index], func(r *event) bool { return r.G == w.G && r.Site.Hash() == next.Site.Hash() }) != nil
 	})
 }
@@ -262,18 +271,25 @@ func crash(s *schedule, causes ...interp.Cause) *event {
 	})
 }
 
-// culprit returns the rival's step that causes a panic: the close of the
-// channel, or the store of nil. For nil it returns the subject's read too.
-func culprit(s *schedule, panic *event) (cause, read *event) {
+// culprit returns the cause of a panic, if that is a step of the rival.
+func culprit(s *schedule, panic *event) (step, read *event) {
+	if step, read = cause(s, panic); step == nil || !s.ByRival(step) {
+		return nil, nil
+	}
+	return step, read
+}
+
+// cause returns the step that causes a panic: the close of the channel, or
+// another goroutine's store of nil. For nil it returns the read of it too.
+func cause(s *schedule, panic *event) (step, read *event) {
 	if panic.Cell != nil {
-		return last(s.Events[:panic.Index], func(e *event) bool { return e.Kind == interp.Close && e.On(panic.Cell) && s.ByRival(e) }), nil
+		return last(s.Events[:panic.Index], func(e *event) bool { return e.Kind == interp.Close && e.On(panic.Cell) }), nil
 	}
 	for _, read := range slices.Backward(s.Sources(panic.From)) {
-		if read.Kind != interp.Read || !read.Is(interp.Foreign) || !read.Value.IsZero() || shape(read.Cell) == model.Bool || shape(read.Cell) == model.Int {
-			continue
-		}
-		if cause = last(s.Events[:read.Index], func(e *event) bool { return e.Kind.Changes() && e.On(read.Cell) }); cause != nil && s.ByRival(cause) {
-			return cause, read
+		if read.Kind == interp.Read && read.Is(interp.Foreign|interp.Others) && read.Value.IsZero() && shape(read.Cell) != model.Bool && shape(read.Cell) != model.Int {
+			if step = last(s.Events[:read.Index], func(e *event) bool { return e.Kind.Changes() && e.On(read.Cell) }); step != nil && (clears(step) || deletes(step)) {
+				return step, read
+			}
 		}
 	}
 	return nil, nil

@@ -50,10 +50,10 @@ func (f *finder) gaps(yield func(*gap) bool) {
 		seen := map[uint64]bool{}
 		for i := range t.Events {
 			read := &t.Events[i]
-			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Private(read.Cell) || seen[read.Site.Hash()+read.Cell.ID] || !maybeShared(read) {
+			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Private(read.Cell) || seen[outcome(read)] || !maybeShared(read) {
 				continue
 			}
-			rivals, imagined := f.rivals(t, read), f.Lazy && unwritten(read)
+			rivals, imagined := f.rivals(t, read), f.Lazy && !f.Alone && unwritten(read)
 			if len(rivals) == 0 && !imagined {
 				continue
 			}
@@ -64,10 +64,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			if len(guarded) == 0 {
 				continue
 			}
-			seen[read.Site.Hash()+read.Cell.ID] = true
-			if imagined && !yield(&gap{finder: f, Duel: f.Imagine(t, read), read: read, guarded: guarded}) {
-				return
-			}
+			seen[outcome(read)] = true
 			var variant uint64
 			for _, e := range guarded {
 				if e.Kind.Changes() || closes(e) {
@@ -76,6 +73,14 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			}
 			// A scan that evicts is made stale by a refresh, as well as by a new entry.
 			evicts := read.Is(interp.Whole) && pick(guarded, func(e *event) bool { return e.Kind == interp.Remove && e.On(read.Cell) }) != nil
+			if d := f.Imagine(t, read); imagined && d.Worth(read, pair(read, read), variant) {
+				if read.Is(interp.Whole) && !evicts {
+					d.Distinct = read.Cell
+				}
+				if !yield(&gap{finder: f, Duel: d, read: read, guarded: guarded}) {
+					return
+				}
+			}
 			for _, rival := range rivals {
 				for i, distinct := range []bool{read.Is(interp.Whole), false} {
 					d := f.Duel(t, rival.Trial)
@@ -92,6 +97,14 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			}
 		}
 	}
+}
+
+// outcome names a read, and whether it found anything.
+func outcome(read *event) uint64 {
+	if read.Value.IsZero() {
+		return model.Mix(read.Site.Hash(), read.Cell.ID)
+	}
+	return model.Mix(read.Cell.ID, read.Site.Hash())
 }
 
 // pair names two steps by the lines that a reader would point to. A getter has
@@ -234,7 +247,7 @@ func (g *gap) staleIn(s *schedule) *stale {
 		return nil
 	}
 	write := first(s.Events[s.Begins:], func(e *event) bool {
-		return s.ByRival(e) && (e.On(read.Cell) || e.Kind == interp.Insert && replaces(e.Cell, read.Cell)) && e.Kind.Changes() && !e.Is(interp.Same) && (g.write == nil || e.Kind == g.write.Kind)
+		return s.ByRival(e) && (e.On(read.Cell) || e.Kind == interp.Insert && replaces(e.Cell, read.Cell)) && e.Kind.Changes() && !e.Is(interp.Same) && (g.write == nil || g.Twice && e.Kind == interp.Insert || !g.Twice && e.Kind == g.write.Kind)
 	})
 	return &stale{s, read, write, dependents(s.Trace, read)}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -55,9 +56,6 @@ func lateAcquire(g *gap) *Race {
 	return nil
 }
 
-// maxStubWeight bounds a closer that does little more than shut its gate.
-const maxStubWeight = 60
-
 // A harm is what goes wrong when the act comes late. It is zero if nothing does.
 type harm struct {
 	witness *event // the rival's step that the act should have come before
@@ -88,11 +86,11 @@ func (g *gap) mayAcquire(e *event) bool {
 	case e.Kind != interp.Increment && !registers(e) && e.Kind != interp.Send:
 		return false
 	case g.Rival == nil || usage(e.Cell).Never(model.Read):
-		return (e.Kind == interp.Increment || e.Kind == interp.Insert) && g.isLatch()
+		return (e.Kind == interp.Increment || e.Kind == interp.Insert) && g.closing()
 	case g.Meets(g.Rival, e.Cell) || !e.Cell.IsPart() && g.Meets(g.Rival, e.Cell.Parent):
 		return e.Kind == interp.Increment || !g.Subject.Op.Same(g.Rival.Op)
 	}
-	return e.Kind == interp.Increment && (g.isLatch() || g.Rival.Op.Func.Effects.Has(model.Waits|model.TearsDown))
+	return e.Kind == interp.Increment && (g.closing() || g.Rival.Op.Func.Effects.Has(model.Waits|model.TearsDown))
 }
 
 func (g *gap) byRival(t explore.Touch) bool { return t.Trial == g.Rival }
@@ -108,7 +106,7 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 		if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) {
 			return harm{wait, "has finished waiting", "the wait is already over"}
 		}
-		if act.Is(interp.FromZero) && g.isLatch() && over(s.schedule, act) {
+		if act.Is(interp.FromZero) && g.closing() && over(s.schedule, act) {
 			return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
 		}
 		return harm{}
@@ -122,11 +120,11 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 		if teardown != nil && s.On(s.read).In(act.Guard) || teardown != nil && !clears(s.write) {
 			return harm{teardown, "has seen nobody and torn down", "already torn down"}
 		}
-		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && g.isLatch() {
+		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && g.closing() {
 			return harm{look, "has seen nobody", "nobody waits for it"}
 		}
 	}
-	if g.isLatch() && over(s.schedule, act) && g.isHolding(act, s) {
+	if g.closing() && over(s.schedule, act) && g.isHolding(act, s) {
 		return harm{nil, "has shut the gate", "counted in after the close"}
 	}
 	return harm{}
@@ -138,23 +136,6 @@ func testsForNone(t *interp.Trace, read *event, decided []*event) bool {
 	on := t.On(read)
 	test := pick(decided, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
 	return test != nil && !test.Value.Involves(read.Value) && !usage(read.Cell).Never(model.Compared|model.Lowered)
-}
-
-// isLatch reports whether the rival's write closes a gate for good.
-func (g *gap) isLatch() bool {
-	w := g.write
-	if w == nil {
-		return true
-	}
-	if w.Kind == interp.Remove && !g.read.Is(interp.Whole) && usage(w.Cell).Never(model.Raised) {
-		return true
-	}
-	if g.Subject.Op.Same(g.Rival.Op) || w.Kind != interp.Close && (w.Kind != interp.Set || !w.Value.IsConstant() && shape(w.Cell) != model.Error) {
-		return false
-	}
-	return w.Kind == interp.Close || model.IsTeardown(g.Rival.Op.Func.Base) || !slices.ContainsFunc(g.Writes(w.Cell), func(t explore.Touch) bool {
-		return !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && t.Event.Value.IsZero() != w.Value.IsZero()
-	})
 }
 
 // isHolding reports whether a count that the closer does not look at says who
@@ -178,7 +159,7 @@ func (g *gap) isHolding(act *event, s *stale) bool {
 			return false
 		}
 		tested = true
-		return t.Event.Site.In.Func.Effects.Has(model.Waits) && t.Event.Site.Depth() == 0 || pick(decided, func(e *event) bool {
+		return t.Op.Func.Effects.Has(model.Waits) && t.Op.Func.Weight < 2*maxStubWeight || pick(decided, func(e *event) bool {
 			return (closes(e) || e.Kind == interp.Signal) && within(1, t.Event, e)
 		}) != nil
 	})
@@ -203,14 +184,17 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		}
 		return harm{nil, "has shut the gate", "registered after the close"}
 	}
-	if act.On(s.read.Cell) && registers(s.write) || !s.On(s.read).In(act.Guard) {
+	if teardown := g.emptyTeardown(s, act); teardown != nil {
+		return harm{teardown, "has seen nobody and torn down", "already torn down"}
+	}
+	if act.On(s.read.Cell) && registers(s.write) || !s.On(s.read).In(act.Guard) || !g.closing() {
 		return harm{} // both fill one slot: a race, but not with a closer
 	}
 	earlier := s.Events[s.Begins:act.Index]
 	sweep := last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) })
 	inTime := g.Interleave(act, nil)
 	if act.Kind == interp.Send {
-		if sweep == nil || !g.isLatch() || !drains(inTime, act) || first(s.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Receive && e.On(act.Cell) }) != nil {
+		if sweep == nil || !drains(inTime, act) || first(s.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Receive && e.On(act.Cell) }) != nil {
 			return harm{}
 		}
 		return harm{sweep, "has drained the channel", "nobody will receive it"}
@@ -225,15 +209,30 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		sweep = last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(swept) })
 	}
 	if e := missed(inTime, s.schedule, swept, (*schedule).ByRival); sweep != nil && e != nil &&
-		(act.Kind == interp.Insert && disposes(e) || g.isLatch() && (closes(e) || e.Kind == interp.Wait)) {
+		(act.Kind == interp.Insert && disposes(e) || s.write.Kind != interp.Remove && (closes(e) || e.Kind == interp.Wait)) {
 		return harm{sweep, "has swept it", "nothing will collect it"}
 	}
 	if wipe := last(earlier, func(e *event) bool {
 		return s.ByRival(e) && (e.On(swept) || e.On(swept.Parent) && !swept.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set) && e.G == s.write.G && near(s.write, e)
-	}); wipe != nil && act.Kind == interp.Insert && g.isLatch() {
+	}); wipe != nil && act.Kind == interp.Insert && s.write.Kind != interp.Remove {
 		return harm{wipe, "has emptied it", "it stays there"}
 	}
 	return harm{}
+}
+
+// emptyTeardown returns what the rival closes because it found empty the
+// collection that act adds to, if it takes the collection out of reach too.
+func (g *gap) emptyTeardown(s *stale, act *event) *event {
+	if act.Kind != interp.Insert || !act.Is(interp.FromZero) || s.write.Kind != interp.Remove || act.On(s.read.Cell) {
+		return nil
+	}
+	look := last(s.Events[s.Begins:act.Index], func(e *event) bool {
+		return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) && e.Value.IsZero() && s.On(e).In(s.write.Guard)
+	})
+	if look == nil {
+		return nil
+	}
+	return cmp.Or(pick(dependents(s.Trace, look), closes), s.write)
 }
 
 // drains reports whether the rival takes a message out after shutting the gate.

@@ -13,7 +13,7 @@ import (
 // lateUse: the subject sees "open", the rival closes or nils, and the subject
 // sends on, dereferences or uses what is gone.
 func lateUse(g *gap) *Race {
-	if g.Rival == nil || g.read.Is(interp.Whole) || !g.checked() {
+	if g.Rival == nil || g.read.Is(interp.Whole) || !g.closing() && g.write.Kind != interp.Decrement && !(clears(g.write) && synchronised(g.read)) || !g.checked() {
 		return nil
 	}
 	if r := g.unguardedSend(); r != nil {
@@ -33,6 +33,9 @@ func lateUse(g *gap) *Race {
 		}
 		if nilRead == nil {
 			return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
+		}
+		if !synchronised(s.read) && holdsResource(s.read.Cell) && !synchronised(nilRead) {
+			return nil // a plain data race
 		}
 		// One stale check may let several fields go nil; the first names the race.
 		nilRead = pick(s.late(), func(e *event) bool {

@@ -131,6 +131,8 @@ func (r *Race) same(other *Race) bool {
 		return true
 	case r.Check == StaleShutdown && other.Check == LateAcquire && written(r.Write) == written(other.Act):
 		return true
+	case r.Check == LateUse && other.Check == LateUse && source.Host(r.At) == source.Host(other.At) && written(r.Write) == written(other.Write):
+		return true
 	case r.Check == other.Check && (r.Check == EarlyClose || r.Check == StaleSnapshot):
 		return source.Host(r.At) == source.Host(other.At) && written(r.Act) == written(other.Act)
 	}

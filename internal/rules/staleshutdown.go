@@ -13,7 +13,13 @@ import (
 // staleShutdown: the subject sees "idle", the rival acquires or refreshes, and
 // the subject tears down all the same.
 func staleShutdown(g *gap) *Race {
-	if g.Subject.Fails() || !g.suspects(g.mayTearDown) || !g.checked() || !g.acquires() {
+	// An operation that evicts, and is called again, puts a new entry in place.
+	if g.write != nil && g.write.Kind == interp.Remove && g.Subject.Op.Same(g.Rival.Op) && !g.Rival.Op.Background() && !g.read.Is(interp.Whole) {
+		again := *g.Duel
+		again.Twice = true
+		g = &gap{finder: g.finder, Duel: &again, read: g.read, guarded: g.guarded, write: g.write}
+	}
+	if g.Subject.Fails() || !synchronised(g.read) || !g.suspects(g.mayTearDown) || !g.checked() || !g.acquires() {
 		return nil
 	}
 	s := g.interleaved()
@@ -30,19 +36,11 @@ func staleShutdown(g *gap) *Race {
 		return nil
 	}
 	act := pick(s.late(), func(e *event) bool { return s.On(s.read).In(e.Guard) && g.tearsDown(s, e) })
-	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || g.ownsReference(s) {
+	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || s.heldUp(act) ||
+		act.Kind != interp.Remove && !resets(act) && g.ownsReference(s) {
 		return nil
 	}
-	control := g.rivalFirst()
-	if control == nil {
-		return nil
-	}
-	if write := first(control.Events, func(e *event) bool { return control.ByRival(e) && e.On(s.write.Cell) && e.Kind == s.write.Kind }); write == nil {
-		return nil
-	} else if hold, _ := holdPoint(control, write); hold != nil {
-		control = g.RivalFirst(hold)
-	}
-	if !prevents(control, act) || turnedAway(s, control) {
+	if control := g.controlOf(s, act); control == nil || turnedAway(s, control) {
 		return nil
 	}
 
@@ -70,13 +68,52 @@ func staleShutdown(g *gap) *Race {
 	return r
 }
 
+// controlOf returns a schedule in which the rival comes in time, and the subject
+// does not tear down, or nil.
+func (g *gap) controlOf(s *stale, act *event) *schedule {
+	control := g.rivalFirst()
+	if control == nil {
+		return nil
+	}
+	write := first(control.Events, func(e *event) bool { return control.ByRival(e) && e.On(s.write.Cell) && e.Kind == s.write.Kind })
+	if write == nil {
+		return nil
+	}
+	if hold, _ := holdPoint(control, write); hold != nil {
+		control = g.RivalFirst(hold)
+	}
+	if prevents(control, act) && spares(control, act, s.read) {
+		return control
+	}
+	// A worker that retires when it runs dry does so in the end either way, but
+	// in time it takes the new work first.
+	if pause := pauses(g.Subject.Trace, g.read); len(pause) > 0 && (!g.read.G.Main || g.Subject.Op.Background()) {
+		if control = g.Interleave(pause[0], nil); control != nil && first(control.Events, func(e *event) bool { return e.Key == act.Key }) == nil &&
+			first(control.Events[control.Begins:], func(e *event) bool {
+				return e.G == control.Paused && e.On(s.write.Cell) && (undoes(e, s.write) || e.Kind == interp.Receive)
+			}) != nil {
+			return control
+		}
+	}
+	return nil
+}
+
+// heldUp reports whether the rival, having counted itself in, waits for a lock
+// that the subject holds over act. It then finds the teardown complete.
+func (s *stale) heldUp(act *event) bool {
+	next := first(s.Events[act.Index:], func(e *event) bool { return e.G == s.write.G })
+	return next != nil && next.Kind == interp.Lock && act.Held.Find(next.Cell) != nil && s.read.Held.Find(next.Cell) != nil &&
+		first(s.Events[s.write.Index:act.Index], func(e *event) bool { return e.G == s.write.G && works(e) }) == nil
+}
+
 // acquires reports whether the subject saw something idle, and the rival's
 // write makes it busy or fresh.
 func (g *gap) acquires() bool {
 	w, read := g.write, g.read
 	seen := g.Subject.Resolve(read.Value)
 	if g.expires() {
-		return w == nil || w.Kind == interp.Insert || w.Kind == interp.Set && !w.Value.IsZero() && !holdsResource(w.Cell)
+		return w == nil || g.Twice || w.Kind == interp.Insert ||
+			w.Kind == interp.Set && !w.Value.IsZero() && !g.Subject.Op.Same(g.Rival.Op) && (w.From.Timed() || shape(w.Cell) == model.Time)
 	}
 	switch {
 	case w == nil && shape(read.Cell) == model.Bool:
@@ -84,14 +121,17 @@ func (g *gap) acquires() bool {
 	case w == nil:
 		return shape(read.Cell) != model.Chan && !holdsResource(read.Cell)
 	case w.Kind == interp.Increment:
-		return seen.IsConstant() && seen.Int() <= 1 && testsForNone(g.Subject.Trace, read, g.guarded)
+		return seen.IsConstant() && (seen.Int() == 0 || seen.Int() == 1) && testsForNone(g.Subject.Trace, read, g.guarded)
+	case w.Kind == interp.Insert && shape(w.Cell) == model.Map && !read.Is(interp.Whole) && seen.IsZero():
+		// Looking up what is not there mostly leads to making it, or to an error.
+		return g.suspects(func(e *event) bool { return (closes(e) || e.Kind == interp.Remove) && within(0, read, e) })
 	case w.Kind == interp.Insert, w.Kind == interp.Send:
 		return seen.IsZero() || g.emptied() || g.idleEntry()
 	case w.Kind != interp.Set || shape(w.Cell) != model.Bool && shape(w.Cell) != model.Int:
 		return false
 	}
 	// A busy flag is one that is cleared again.
-	return w.Value.IsConstant() && !w.Value.IsZero() && !g.Subject.Op.Same(g.Rival.Op) && first(g.Rival.Events, closes) == nil &&
+	return w.Value.IsConstant() && !w.Value.IsZero() && !g.Subject.Op.Same(g.Rival.Op) && first(g.Rival.Events, closes) == nil && !named(w, g.Rival) &&
 		slices.ContainsFunc(g.Touches(w.Cell), func(t explore.Touch) bool {
 			return t.Event.Kind == interp.Set && t.Event.Value.Digest() == seen.Digest() && t.Trial != g.Subject
 		})
@@ -130,7 +170,7 @@ func (g *gap) idleEntry() bool {
 }
 
 func (g *gap) mayTearDown(e *event) bool {
-	return (closes(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil) &&
+	return (closes(e) || resets(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil) &&
 		within(maxCalls-1, g.read, e)
 }
 
@@ -143,8 +183,10 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		return first(s.Events[s.Begins:e.Index], func(r *event) bool { return s.ByRival(r) && match(r) }) != nil
 	}
 	switch {
-	case closes(e), e.Kind == interp.Remove:
-		return !rivalDid(func(r *event) bool { return r.Site.Instr == e.Site.Instr && r.Kind == e.Kind })
+	case e.Kind == interp.Remove && e.On(s.write.Cell) && shape(e.Cell) == model.Map && s.write.Kind == interp.Insert && !e.Is(interp.Whole):
+		return e.Value.Digest() == s.write.Value.Digest() || e.Value.IsConstant()
+	case closes(e), resets(e), e.Kind == interp.Remove:
+		return g.Twice || !rivalDid(func(r *event) bool { return r.Site.Instr == e.Site.Instr && r.Kind == e.Kind })
 	case e.Kind == interp.Call:
 		// A func field is the opposite of one that the rival calls on seeing the same.
 		return e.Callee == nil && e.Value.Holder() != nil && e.Value.Holder().IsPart() && rivalDid(func(r *event) bool {
@@ -155,13 +197,15 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		return false
 	case clears(e):
 		return true
-	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool { return r.Kind == interp.Set && r.On(e.Cell) }):
+	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool {
+		return r.Kind == interp.Set && r.On(e.Cell) && !r.Value.IsZero() && slices.ContainsFunc(s.Sources(r.Guard), func(read *event) bool { return read.On(s.read.Cell) })
+	}):
 		return true // wipes what the rival has just set up
 	case shape(e.Cell) != model.Bool && shape(e.Cell) != model.Int:
 		return false
 	}
 	// A latch: the rival tested it, or nothing does yet.
-	return usage(e.Cell).Never(model.Read) || inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown) || rivalDid(func(r *event) bool {
+	return usage(e.Cell).Never(model.Read) || shape(e.Cell) == model.Bool && inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown) || rivalDid(func(r *event) bool {
 		return r.Kind == interp.Branch && slices.ContainsFunc(s.Sources(r.From), func(read *event) bool { return read.On(e.Cell) })
 	})
 }
@@ -180,11 +224,12 @@ func related(step, read *event) bool {
 		step.Kind == interp.Call && step.Callee != nil && (step.Callee.Recv == "" || step.From != 0)
 }
 
-// ownsReference reports whether the count starts from an owner's reference, and
-// the rival would add to it even after the teardown. Then only someone who
+// ownsReference reports whether the count is kept as references are, starting
+// from the owner's or dropped and tested in one step, and the rival would add to it even after the teardown. Then only someone who
 // holds a reference may take one, and zero is final.
 func (g *gap) ownsReference(s *stale) bool {
-	if s.write.Kind != interp.Increment || !usage(s.write.Cell).Has(model.Seeded) {
+	inOneStep := s.read.Is(interp.Atomic) && s.Events[s.read.Index+1].Kind == interp.Decrement && s.Events[s.read.Index+1].Key == s.read.Key
+	if s.write.Kind != interp.Increment || !usage(s.write.Cell).Has(model.Seeded) && !inOneStep {
 		return false
 	}
 	after := g.Interleave(nil, nil)
@@ -235,6 +280,18 @@ func detached(s *stale, act *event) bool {
 			return s.ByRival(e) && e.Kind == interp.Read && e.On(read.Cell) && s.BySubject(taken)
 		}) == nil
 	})
+}
+
+// spares reports whether the subject, in the control schedule, never makes the
+// call that leads to act. If it does, the check was not about that call.
+func spares(control *schedule, act, read *event) bool {
+	call := source.Beside(act.Site, read.Site)
+	if call == act.Site || call.Instr == source.Beside(read.Site, act.Site).Instr || source.Local(act.Site) == call {
+		return true
+	}
+	return first(control.Events, func(e *event) bool {
+		return control.BySubject(e) && slices.ContainsFunc(source.Stack(e.Site), func(s interp.Site) bool { return s.Instr == call.Instr })
+	}) == nil
 }
 
 // turnedAway reports whether the rival noticed a mark that the subject left

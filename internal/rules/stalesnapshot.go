@@ -40,16 +40,11 @@ func (f *finder) staleSnapshots() {
 	}
 }
 
-// mayJoin reports whether a trial may be that of a closer who waits.
-func mayJoin(t *explore.Trial) bool {
-	return t.Op.Func.Effects.Has(model.Waits) && !model.IsStart(t.Op.Func.Base) && !t.Misuse
-}
-
 // addsWork reports whether e leaves something for a closer to see to. A flag
 // that does so is not itself a mark of closing.
 func addsWork(e *event) bool {
 	if e.Kind == interp.Set && shape(e.Cell) == model.Bool {
-		return !e.Value.IsZero() && !e.Is(interp.Same) && !model.IsTeardown(e.Site.In.Func.Base) && !inside(e.Site, interp.Site{}, model.IsTeardown)
+		return !e.Value.IsZero() && !e.Is(interp.Same) && (!isOneWay(e) || e.Site.In.Func.Weight < maxStubWeight/2) && !model.IsTeardown(e.Site.In.Func.Base) && !inside(e.Site, interp.Site{}, model.IsTeardown)
 	}
 	return registers(e) || e.Kind == interp.Increment && !e.Is(interp.Group)
 }
@@ -87,7 +82,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	}
 	wait := awaited(s, add)
 	read := last(s.Events[s.Begins:add.Index], func(e *event) bool { return e.G.Role == interp.Rival && e.Kind == interp.Read && e.On(alone.Cell) })
-	if wait == nil || read == nil || s.Rival.State != interp.Done && !d.Rival.Op.Background() || !near(read, outermostWait(s, wait)) || backsOut(s, add) || readAfter(s, add, s.ByRival) {
+	if wait == nil || read == nil || s.Rival.State != interp.Done && !d.Rival.Op.Background() || !near(read, outermostWait(s, wait, s.Rival)) || backsOut(s, add) || readAfter(s, add, s.ByRival) {
 		return nil
 	}
 	inTime := d.Interleave(alone, nil)
@@ -98,7 +93,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	if use == nil || !isPendingWork(inTime, use, wait, add) || disposedOf(s, add) {
 		return nil
 	}
-	wait = outermostWait(s, wait)
+	wait = outermostWait(s, wait, s.Rival)
 	st := f.tell(s)
 	at := source.Beside(read.Site, wait.Site)
 	st.add(read, at, st.seen(read))
@@ -135,8 +130,8 @@ func disposedOf(s *schedule, add *event) bool {
 
 // outermostWait returns the wait of the closer itself, if a helper goroutine
 // does the waiting for it.
-func outermostWait(s *schedule, wait *event) *event {
-	if w := first(s.Events[wait.Index:], func(e *event) bool { return e.Kind == interp.Wait && e.G == s.Rival && e.Since <= wait.Index }); w != nil {
+func outermostWait(s *schedule, wait *event, closer *interp.Goroutine) *event {
+	if w := first(s.Events[wait.Index:], func(e *event) bool { return e.Kind == interp.Wait && e.G == closer && e.Since <= wait.Index }); w != nil {
 		return w
 	}
 	return wait
@@ -150,7 +145,7 @@ func staleCopy(g *gap) *Race {
 		return nil
 	}
 	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool {
-		return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) && (g.Rival == nil || model.IsTeardown(g.Subject.Op.Func.Base)) || g.shuts(e)) && within(1, g.read, e)
+		return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) && (g.Rival == nil || model.IsTeardown(g.Subject.Op.Func.Base) || wipedAfter(g.Subject.Trace, g.read, e)) || g.shuts(e)) && within(1, g.read, e)
 	}) == nil {
 		return nil
 	}
@@ -191,6 +186,15 @@ func isWait(t *interp.Trace, e, read *event) bool {
 	return e.Kind == interp.Wait && e.Key != read.Key && !(e.Is(interp.Group) && t.Fresh(e.Cell))
 }
 
+// wipedAfter reports whether the collection that was read is emptied after the
+// wait, and whatever was added with it.
+func wipedAfter(t *interp.Trace, read, wait *event) bool {
+	next := first(t.Events[wait.Index:], func(e *event) bool {
+		return e.G == read.G && (e.On(read.Cell) || !read.Cell.IsPart() && e.On(read.Cell.Parent))
+	})
+	return next != nil && (clears(next) || resets(next))
+}
+
 // shuts reports whether e closes a gate that the rival reads.
 func (g *gap) shuts(e *event) bool {
 	return (e.Kind == interp.Close || e.Kind == interp.Set && e.Value.IsConstant() && (!holdsResource(e.Cell) || usage(e.Cell).Has(model.Compared)) || e.Kind == interp.Remove && !e.Is(interp.Whole)) && !e.On(g.read.Cell) &&
@@ -212,7 +216,7 @@ func (g *gap) refusedLater(s *stale, use *event) bool {
 // usedAfterWait reports whether a closer keeps a copy, which it has not taken
 // for its own, across a wait.
 func (g *gap) usedAfterWait(s *stale, control *schedule, use, wait *event) bool {
-	if wait == nil || g.Rival != nil && (!model.IsTeardown(g.Subject.Op.Func.Base) || s.write.Kind != interp.Insert) {
+	if wait == nil || g.Rival != nil && (!model.IsTeardown(g.Subject.Op.Func.Base) && !wipedAfter(s.Trace, s.read, wait) || s.write.Kind != interp.Insert) {
 		return false
 	}
 	taken := first(s.Events[s.read.Index:s.write.Index], func(e *event) bool {

@@ -53,13 +53,28 @@ func (st *story) show(e *event, note string) {
 	}
 }
 
-func (st *story) fail(e *event, at interp.Site, note string) { st.add(e, at, note).Fatal = true }
+// fail adds the step that goes wrong.
+func (st *story) fail(e *event, at interp.Site, note string) { st.descend(e, at, note).Fatal = true }
+
+// descend adds e at the given site and, if that is a call, where it leads to.
+func (st *story) descend(e *event, at interp.Site, note string) *Step {
+	inner := source.Local(e.Site)
+	if source.IsLocal(at) && source.IsLocal(inner) && st.line(inner) != st.line(at) && slices.Contains(source.Stack(inner), at) {
+		st.add(e, at, "calls "+st.act(at))
+		at = inner
+	}
+	return st.add(e, at, note)
+}
 
 // check adds the stale read, and the unlock that opens the gap before act.
 func (st *story) check(read, act *event) {
 	st.add(read, source.Beside(read.Site, act.Site), st.seen(read))
 	if unlock := st.unlock(read, act); unlock != nil && source.Beside(unlock.Site, act.Site).Instr != source.Beside(read.Site, act.Site).Instr {
 		st.add(unlock, source.Beside(unlock.Site, act.Site), "releases "+st.name(unlock))
+	}
+	if call, at := source.Beside(act.Site, read.Site), source.Written(act.Site); source.IsLocal(call) && source.IsLocal(at) &&
+		source.Host(call) != source.Host(at) && act.Kind != interp.Panic {
+		st.add(act, call, "calls "+st.act(call))
 	}
 }
 

@@ -56,6 +56,8 @@ func isWrapper(fn *model.Func) bool {
 	for in := range fn.Instrs {
 		if in.Op == model.FieldAddr && in.Field.Shape != model.Sync {
 			fields[in.Field] = true
+		} else if in.Func != nil && in.Func.Source != nil && in.Func.Recv != "" && in.Func.Recv != fn.Recv {
+			return false
 		}
 	}
 	return fn.Weight <= maxWrapperWeight && len(fields) <= 1

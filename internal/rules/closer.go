@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// Most writes that change a decision are not about a lifecycle at all. This
+// file tells the ones that are: by what they do for good, by a teardown verb,
+// or by being all that a small operation does.
+
+// maxStubWeight bounds an operation that does little more than one thing.
+const maxStubWeight = 60
+
+// closing reports whether the rival's write shuts a gate, rather than changing
+// a setting or moving on to another working state.
+func (g *gap) closing() bool {
+	w := g.write
+	switch {
+	case w == nil:
+		return true
+	case g.Subject.Op.Same(g.Rival.Op):
+		return false
+	case w.Kind == interp.Close:
+		return true
+	case w.Kind == interp.Remove && !w.Is(interp.Whole) && usage(w.Cell).Never(model.Raised):
+		return true
+	case w.Kind != interp.Remove && (w.Kind != interp.Set || !w.Value.IsConstant() && shape(w.Cell) != model.Error):
+		return false
+	case named(w, g.Rival):
+		return true
+	case w.Kind == interp.Remove || w.Site.Depth() > 1:
+		return false
+	}
+	reopened := slices.ContainsFunc(g.Writes(w.Cell), func(t explore.Touch) bool {
+		return !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && t.Event.Value.IsZero() != w.Value.IsZero()
+	})
+	small := g.Rival.Op.Func.Weight < 4*maxStubWeight
+	return small && (!reopened || shape(w.Cell) == model.Bool && g.Rival.Op.Func.Effects.Has(model.Waits)) || isOneWay(w) && first(g.Rival.Events, ends) != nil
+}
+
+// named reports whether e is part of something that is called a teardown.
+func named(e *event, t *explore.Trial) bool {
+	return model.IsTeardown(t.Op.Func.Base) || inside(e.Site, interp.Site{}, model.IsTeardown)
+}
+
+// isOneWay reports whether nothing in the package takes back what e sets.
+func isOneWay(e *event) bool {
+	if e.Value.IsZero() {
+		return usage(e.Cell).Never(model.Raised)
+	}
+	return shape(e.Cell) != model.Int && usage(e.Cell).Never(model.Lowered)
+}
+
+// mayJoin reports whether a trial may be that of a closer who waits.
+func mayJoin(t *explore.Trial) bool {
+	fn := t.Op.Func
+	if !fn.Effects.Has(model.Waits) || model.IsStart(fn.Base) || t.Misuse {
+		return false
+	}
+	return model.IsTeardown(fn.Base) || fn.Weight < 4*maxStubWeight || first(t.Events, func(e *event) bool {
+		return e.G.Main && e.Site.Depth() <= 1 && (e.Kind == interp.Close && !t.Fresh(e.Cell) || e.Kind == interp.Set && shape(e.Cell) == model.Bool && isOneWay(e))
+	}) != nil
+}
