@@ -103,17 +103,20 @@ func (x *explorer) exploreType(t *model.Type) {
 	makers := slices.Clone(t.Makers)
 	slices.SortStableFunc(makers, func(a, b *model.Func) int { return int(b.Weight - a.Weight) })
 	made := 0
+	var loops []*model.Func
 	for _, maker := range makers[:min(len(makers), 2*maxMakers)] {
 		w := &World{family: f, Type: t, inputs: new(interp.Inputs)}
 		f.limit = f.m.Steps + baseSteps
 		if made < maxMakers && w.construct(maker) {
 			made++
+			loops = append(loops, w.loops()...)
 			w.search(nil)
 		}
 		f.m.Undo(start)
 	}
 	w := &World{family: f, Type: t, Lazy: true, inputs: new(interp.Inputs)}
 	w.addObject(interp.Handle{Value: f.m.Instance(t)}, t)
+	w.addLoops(loops)
 	w.search(nil)
 }
 
@@ -158,7 +161,7 @@ func sharesVariables(fn *model.Func, depth int) bool {
 		}
 	}
 	for in := range fn.Instrs {
-		if in.Func != nil && depth > 0 && sharesVariables(in.Func, depth-1) {
+		if in.Func != nil && in.Func.Source != nil && depth > 0 && sharesVariables(in.Func, depth-1) {
 			return true
 		}
 	}
@@ -167,6 +170,9 @@ func sharesVariables(fn *model.Func, depth int) bool {
 
 // search visits w, and then the worlds that its operations lead to.
 func (w *World) search(parent *World) {
+	if len(w.ops) == 0 {
+		return
+	}
 	if parent == nil {
 		if len(w.ops) > maxFamilyOps {
 			w.note(w.ops[maxFamilyOps].Func, fmt.Sprintf("only the first %d operations of a type are tried", maxFamilyOps))
@@ -176,6 +182,9 @@ func (w *World) search(parent *World) {
 	}
 	w.mark = w.m.Mark()
 	w.runAlone(parent)
+	if parent == nil && w.Lazy && w.Type != nil {
+		w.addMembers()
+	}
 	w.visit(w)
 	if w.exhausted() {
 		w.note(w.ops[0].Func, "the search of this type ran out of steps")
@@ -184,7 +193,7 @@ func (w *World) search(parent *World) {
 	for _, setup := range w.setups(parent) {
 		next := &World{
 			family: w.family, Type: w.Type, Lazy: w.Lazy, inputs: w.inputs, depth: w.depth + 1,
-			ops: slices.Clone(w.ops), objects: slices.Clone(w.objects),
+			ops: slices.DeleteFunc(slices.Clone(w.ops), func(op *Op) bool { return op.reaper || op.member }), objects: slices.Clone(w.objects),
 		}
 		if !w.exhausted() && next.setUp(setup) {
 			next.search(w)

@@ -20,6 +20,7 @@ type World struct {
 	depth           int
 	ops             []*Op
 	objects         []object
+	last            *Trial          // the last set-up
 	changed         map[uint64]bool // the cells that the last set-up changed
 	meets           map[meeting]bool
 	touches, writes map[uint64][]Touch
@@ -37,7 +38,10 @@ type Op struct {
 	interp.Op
 	id         uint64
 	background bool
-	depth      int // of the world in which it first appeared
+	reaper     bool
+	member     bool // a method of an entry, which is a rival to reapers only
+	owned      bool // its callers may keep it apart from all but the goroutines
+	depth      int  // of the world in which it first appeared
 }
 
 // Background reports whether op is a goroutine or a timer, of which there is one.
@@ -58,9 +62,9 @@ func (w *World) addObject(h interp.Handle, t *model.Type) {
 	}
 	w.objects = append(w.objects, object{t, value})
 	for _, m := range t.Methods {
-		if isOperation(m) {
+		if isOperation(m) && (m.Entry == model.Public || !w.Lazy && t == w.Type) {
 			id := model.Mix(model.Hash(m.Func.Name), uint64(len(w.objects)))
-			w.ops = append(w.ops, &Op{Op: interp.Op{Func: m.Func, Target: value}, id: id, depth: w.depth})
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: m.Func, Target: value}, id: id, depth: w.depth, owned: m.Entry == model.Owner})
 		}
 	}
 }
@@ -101,7 +105,10 @@ func (w *World) construct(maker *model.Func) bool {
 }
 
 // setUp applies a trial to the world, and reports whether it came out usable.
-func (w *World) setUp(t *Trial) bool { return w.commit(t.Op, t.route) }
+func (w *World) setUp(t *Trial) bool {
+	w.last = t
+	return w.commit(t.Op, t.route)
+}
 
 // commit runs op for good, and adopts the handles and goroutines that it leaves.
 // Those goroutines do not start, unless op waits for them.
@@ -154,7 +161,7 @@ func (w *World) setups(parent *World) []*Trial {
 	var list []*Trial
 	for _, t := range w.Trials {
 		// A second set-up must be one that the first has made possible.
-		if !t.Op.background && t.succeeds() && t.richness() > 0 && !t.inherited && (parent == nil || t.novel) &&
+		if !t.Op.background && !t.Op.reaper && !t.Op.member && t.succeeds() && t.richness() > 0 && !t.inherited && (parent == nil || t.novel) &&
 			!model.IsTeardown(t.Op.Func.Base) {
 			list = append(list, t)
 		}
@@ -166,6 +173,9 @@ func (w *World) setups(parent *World) []*Trial {
 	}
 	var picked []*Trial
 	done := map[uint64]bool{}
+	if w.last != nil {
+		w.last.adds(done)
+	}
 	for _, t := range list {
 		if t.adds(done) && len(picked) < limit {
 			picked = append(picked, t)

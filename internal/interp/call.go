@@ -140,9 +140,13 @@ func (m *Machine) dispatch(call *pending) bool {
 // enter pushes a frame for a function with a body.
 func (m *Machine) enter(call pending, result *model.Instr) {
 	g, fn := m.g, call.fn
-	if !fn.Effects.Has(model.Writes|model.Indirect|model.TearsDown|model.Spawns|model.Waits) && call.site.In != nil &&
-		(model.IsTeardown(fn.Base) || fn.Weight == 1 && fn.Params > 0 && fn.Source != nil && !call.site.Instr.Flags.Has(model.Yields)) {
-		m.emitCall(call) // a stub says nothing, so its name and arguments must
+	// A stub says nothing, so its name and arguments must. The same goes for a
+	// teardown whose effects turn out to lie beyond the model.
+	announced := 0
+	if call.site.In != nil && !call.site.Instr.Flags.Has(model.Yields) && (fn.Effects.Has(model.Named) || fn.Weight == 1 && fn.Params > 0 && fn.Source != nil) {
+		m.emitCall(call)
+		announced = len(m.trace.Events)
+		m.trace.Events[announced-1].Kind = Enter
 	}
 	base := len(g.regs)
 	g.regs = slices.Grow(g.regs, int(fn.Regs))[:base+int(fn.Regs)]
@@ -162,7 +166,7 @@ func (m *Machine) enter(call pending, result *model.Instr) {
 	}
 	g.frames = append(g.frames, frame{
 		fn: fn, in: in,
-		id: m.key(), base: base, guards: len(g.guards), outer: g.guard, closure: call.closure, result: result,
+		id: m.key(), base: base, guards: len(g.guards), outer: g.guard, closure: call.closure, result: result, announced: announced,
 	})
 }
 
@@ -170,6 +174,9 @@ func (m *Machine) enter(call pending, result *model.Instr) {
 func (m *Machine) leave(f *frame, results []Value) {
 	g := m.g
 	local := m.localGuard(f)
+	if f.announced > 0 && !m.tellsMore(f.announced) {
+		m.trace.Events[f.announced-1].Kind = Call
+	}
 	for i := range results {
 		results[i].from = m.union(results[i].from, local)
 	}
@@ -193,6 +200,19 @@ func (m *Machine) leave(f *frame, results []Value) {
 		out := g.regs[caller.base+int(in.Dst):][:in.Results]
 		clear(out[copy(out, results):])
 	}
+}
+
+// tellsMore reports whether the running goroutine has, since the trace had the
+// given length, done or tested anything that says more than a name would.
+func (m *Machine) tellsMore(since int) bool {
+	for i := since; i < len(m.trace.Events); i++ {
+		e := &m.trace.Events[i]
+		if e.G == m.g && (e.Kind.Changes() || e.Kind == Wait || e.Kind == Spawn || e.Kind == Lock || e.Kind == Branch ||
+			e.Kind == Call && e.Callee != nil && e.Callee.Effects.Has(model.Named)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *Machine) emitCall(call pending) {

@@ -16,6 +16,9 @@ const (
 	deadline // of a context
 )
 
+// maxTicks bounds the new timers that fire for a goroutine without a nudge.
+const maxTicks = 1
+
 // An offer is one case of a select.
 type offer struct {
 	ch    *Cell // nil never proceeds
@@ -210,7 +213,7 @@ func (m *Machine) chooseOutside(f *frame, in *model.Instr, offers []offer) int {
 			continue
 		}
 		source, fed := o.ch.feed()
-		if !fed || source == signal || atWork && (source != timer || len(offers) > 1) {
+		if !fed || source == signal || source == timer && g.ticks >= maxTicks || atWork && (source != timer || len(offers) > 1) {
 			continue
 		}
 		m.fork(int32(i), false, in.Cases[i].Gain)
@@ -267,6 +270,9 @@ func (m *Machine) communicate(in *model.Instr, o offer, fromOutside bool) (v, ok
 		v, ok = g.handoff.value, boolean(true)
 	case fromOutside:
 		flags, c.spent = Forced, true
+		if c.source == timer {
+			g.ticks++
+		}
 		if source, _ := c.feed(); source == signal {
 			c.closed = true
 		} else {

@@ -70,6 +70,7 @@ const (
 	Signal // on a sync.Cond
 	Spawn  // of a goroutine or a timer
 	Call   // of something unknown; Cell is its receiver
+	Enter  // a call that its body speaks for
 	Return // of the operation, with Value among its results
 	Panic
 )

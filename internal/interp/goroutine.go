@@ -59,6 +59,7 @@ type Goroutine struct {
 	offers   []offer  // the channel operations that it is blocked in
 	handoff  *handoff // the one that a partner has completed
 	lastRead *Cell
+	ticks    int
 	slept    []uint64 // the sites where it has slept
 }
 
@@ -82,6 +83,7 @@ type frame struct {
 	closure   *Cell
 	defers    []pending
 	result    *model.Instr // the call that takes its results, if any
+	announced int          // the length of the trace after its Enter, if it has one
 	unwinding bool
 }
 
@@ -137,7 +139,7 @@ func (m *Machine) carryOver(old *Goroutine) *Goroutine {
 		stack: stack{append(s.frames, old.frames...), append(s.regs, old.regs...), append(s.guards, old.guards...)},
 	}
 	for i := range g.frames {
-		g.frames[i].defers = slices.Clone(g.frames[i].defers)
+		g.frames[i].defers, g.frames[i].announced = slices.Clone(g.frames[i].defers), 0
 	}
 	for h := old.held; h != nil; h = h.Next {
 		g.held = &Held{h.Lock, h.Shared, -1, g.held}

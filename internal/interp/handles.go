@@ -61,3 +61,15 @@ func (v Value) Unboxed() Value {
 
 // Type returns the dynamic type of an interface value, if it is known.
 func (v Value) Type() *model.Type { return v.typ }
+
+// IsEntry reports whether c is an unknown object that was found in a map or a slice.
+func (c *Cell) IsEntry() bool {
+	holder := c.Parent
+	if !c.lazy || c.part || holder == nil {
+		return false
+	}
+	return holder.part && holder.Field == nil || !holder.part && holder.Field != nil && holder.Field.Shape == model.Map
+}
+
+// Handle returns c as an object whose methods can be called.
+func (c *Cell) Handle() Handle { return Handle{Value: pointer(c), TypeName: c.TypeName()} }

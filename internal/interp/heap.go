@@ -308,8 +308,8 @@ func (m *Machine) emitStore(c *Cell, v Value, from Taint, flags Flags) {
 		kind = Decrement
 		if before.isNil() || before.kind == symbol && !m.hope(m.atMost(Value{}, after)) {
 			m.trace.Misuse = true
-		} else if m.site.In != nil && awaitsTurn(m.site.In.Func) {
-			m.pin(before, 1) // an unknown number of free places is one
+		} else if m.g.Role == Rival || m.site.In != nil && awaitsTurn(m.site.In.Func) {
+			m.pin(before, 1) // a rival is the last one out, and there is one free place
 		}
 	}
 	if before.IsZero() {

@@ -60,7 +60,7 @@ func (m *Machine) mayEqual(a, b Value) bool {
 	case a.kind == reference && b.kind == symbol:
 		return a.cell.born != m.run
 	}
-	return a.kind == symbol || a.Digest() == b.Digest()
+	return a.kind == symbol || b.kind == symbol || a.Digest() == b.Digest()
 }
 
 // observe emits a Read of a collection, unless it is local.

@@ -58,7 +58,7 @@ func (m *Machine) indexAddr(v, index Value) Value {
 	switch {
 	case v.kind == slice && v.n > 0:
 		i = int64(v.sym) + min(i, v.n-1)
-	case v.kind == slice:
+	case v.kind == slice, v.isNil():
 		m.panic(Explicit, nil, v.from)
 		return Value{}
 	default:

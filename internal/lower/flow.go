@@ -226,9 +226,9 @@ func interest(in *model.Instr) int32 {
 		case in.Func.Effects.Has(model.Spawns):
 			return 6
 		case in.Func.Effects.Has(syncs) && in.Func.Effects.Has(model.Writes|model.Waits|model.Indirect),
-			model.IsTeardown(in.Func.Base):
+			in.Func.Effects.Has(model.Named):
 			return 4
-		case in.Func.Effects.Has(model.Writes | model.Indirect), in.Flags.Has(model.Invoke | model.Clock):
+		case in.Func.Effects.Has(model.Writes | model.Indirect), in.Func.Effects.Has(syncs) && in.Results > 0, in.Flags.Has(model.Invoke | model.Clock):
 			return 1
 		}
 	}

@@ -174,6 +174,9 @@ func (l *lowering) builtin(name string, effects model.Effects) *model.Func {
 // declare returns a model of obj without a body.
 func declare(obj *types.Func) *model.Func {
 	f := &model.Func{Name: obj.Name(), Base: obj.Name()}
+	if model.IsTeardown(f.Base) {
+		f.Effects = model.Named
+	}
 	if recv := obj.Signature().Recv(); recv != nil {
 		f.Recv = typeName(deref(recv.Type()))
 		f.Name = f.Recv + "." + f.Name

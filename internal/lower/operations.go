@@ -16,7 +16,7 @@ import (
 // entered through its callers, with whatever locks and counts they hold.
 func (l *lowering) listOperations() {
 	queued := len(l.bodies)
-	used, invoked := l.references()
+	used, outside, invoked := l.references()
 	exposed, synchronising := l.exposedTypes(), l.synchronisingTypes()
 	explored := map[string]bool{}
 	for _, named := range l.namedTypes() {
@@ -27,6 +27,8 @@ func (l *lowering) listOperations() {
 			unused := !used[m.Func] && !invoked[m.Name] && len(m.Path) == 0
 			if m.Func.Blocks != nil && (unused || token.IsExported(m.Name) && exposed[t.Name]) {
 				t.Methods[i].Entry, found = model.Public, true
+			} else if m.Func.Blocks != nil && outside[m.Func] && t.Concurrent && m.Func.Effects.Has(model.Spawns|model.Waits) {
+				t.Methods[i].Entry, found = model.Owner, true
 			}
 		}
 		if found && (t.Concurrent || l.holdsAny(named, synchronising)) {
@@ -67,10 +69,11 @@ func forks(f *model.Func) bool {
 	return false
 }
 
-// references returns the functions that the package refers to, and the names
-// of the methods that it calls through an interface.
-func (l *lowering) references() (used map[*model.Func]bool, invoked map[string]bool) {
-	used, invoked = map[*model.Func]bool{}, map[string]bool{}
+// references returns the functions that the package refers to, those among them
+// that another type's methods call, and the names of the methods that it calls
+// through an interface.
+func (l *lowering) references() (used, outside map[*model.Func]bool, invoked map[string]bool) {
+	used, outside, invoked = map[*model.Func]bool{}, map[*model.Func]bool{}, map[string]bool{}
 	var operands []*ssa.Value
 	for _, fn := range l.bodies {
 		for _, block := range fn.Blocks {
@@ -84,13 +87,17 @@ func (l *lowering) references() (used map[*model.Func]bool, invoked map[string]b
 						if callee.Origin() != nil {
 							callee = callee.Origin()
 						}
-						used[l.funcs[callee]] = true
+						f, from := l.funcs[callee], l.funcs[fn].Source
+						used[f] = true
+						if _, starts := instr.(*ssa.Go); !starts && f != nil && from != nil && from.Host.Recv != "" && from.Host.Recv != f.Recv {
+							outside[f] = true
+						}
 					}
 				}
 			}
 		}
 	}
-	return used, invoked
+	return used, outside, invoked
 }
 
 // namedTypes lists the package's concrete types, in source order.

@@ -90,7 +90,7 @@ func ownEffects(in *model.Instr) model.Effects {
 	case in.Func.Name == "recover":
 		effects |= model.Recovers
 	}
-	if in.Calls() && in.Func != nil && model.IsTeardown(in.Func.Base) {
+	if in.Calls() && in.Func != nil && in.Func.Effects.Has(model.Named) {
 		effects |= model.TearsDown
 	}
 	return effects

@@ -49,6 +49,7 @@ const (
 	Inherited = Indirect<<1 - 1
 
 	Recovers = Indirect << 1 // calls recover directly
+	Named    = Indirect << 2 // is itself named like a teardown
 )
 
 // Has reports whether e includes any of the given effects.

@@ -49,6 +49,7 @@ type Entry uint8
 
 const (
 	Internal Entry = iota // only the callers in sight
+	Owner                 // other types in sight, which may keep its calls apart
 	Public                // anyone, at any time
 )
 

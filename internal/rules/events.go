@@ -201,6 +201,14 @@ func awaitedBy(s *schedule, e *event, waiter func(*interp.Goroutine) bool) *even
 	})
 }
 
+// forRival reports whether e is by the rival, or by a bystander that acts on
+// what the rival did.
+func forRival(s *schedule, e *event) bool {
+	return s.ByRival(e) && (e.G.Role == interp.Rival || last(s.Events[s.Begins:e.Index], func(seen *event) bool {
+		return seen.G == e.G && seen.Kind == interp.Read && seen.Is(interp.Foreign) && (seen.Is(interp.Atomic) && !seen.Cell.IsPart() || s.On(seen).In(e.Guard) && near(seen, e))
+	}) != nil)
+}
+
 // over reports whether the rival's operation has returned by the time of e.
 func over(s *schedule, e *event) bool {
 	return s.Rival.State == interp.Done && !s.Rival.Crashed && first(s.Events[e.Index:], func(r *event) bool { return r.G == s.Rival }) == nil

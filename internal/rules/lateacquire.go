@@ -190,8 +190,14 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 	if act.On(s.read.Cell) && registers(s.write) || !s.On(s.read).In(act.Guard) || !g.closing() {
 		return harm{} // both fill one slot: a race, but not with a closer
 	}
+	if act.Kind == interp.Set && shape(act.Cell) == model.Chan {
+		return harm{} // a new signal holds nothing that could leak
+	}
 	earlier := s.Events[s.Begins:act.Index]
-	sweep := last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) })
+	sweepOf := func(c *interp.Cell) *event {
+		return last(earlier, func(e *event) bool { return e.Kind == interp.Read && e.On(c) && forRival(s.schedule, e) })
+	}
+	sweep := sweepOf(act.Cell)
 	inTime := g.Interleave(act, nil)
 	if act.Kind == interp.Send {
 		if sweep == nil || !drains(inTime, act) || first(s.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Receive && e.On(act.Cell) }) != nil {
@@ -205,8 +211,7 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 	// The rival may have swept one map and put another in its place.
 	swept := act.Cell
 	if solo := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && e.Kind == act.Kind }); solo != nil {
-		swept = solo.Cell
-		sweep = last(earlier, func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Read && e.On(swept) })
+		swept, sweep = solo.Cell, sweepOf(solo.Cell)
 	}
 	if e := missed(inTime, s.schedule, swept, (*schedule).ByRival); sweep != nil && e != nil &&
 		(act.Kind == interp.Insert && disposes(e) || s.write.Kind != interp.Remove && (closes(e) || e.Kind == interp.Wait)) {

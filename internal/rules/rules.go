@@ -70,6 +70,10 @@ func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool,
 	notes := explore.Package(pkg, want, func(w *explore.World) {
 		f.World = w
 		for g := range f.gaps {
+			if g.Subject.Op.Reaper() {
+				f.add(staleShutdown(g))
+				continue
+			}
 			for _, rule := range []func(*gap) *Race{doubleClose, lateAcquire, lateUse, staleShutdown, staleCopy} {
 				f.add(rule(g))
 			}

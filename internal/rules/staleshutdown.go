@@ -124,7 +124,9 @@ func (g *gap) acquires() bool {
 		return seen.IsConstant() && (seen.Int() == 0 || seen.Int() == 1) && testsForNone(g.Subject.Trace, read, g.guarded)
 	case w.Kind == interp.Insert && shape(w.Cell) == model.Map && !read.Is(interp.Whole) && seen.IsZero():
 		// Looking up what is not there mostly leads to making it, or to an error.
-		return g.suspects(func(e *event) bool { return (closes(e) || e.Kind == interp.Remove) && within(0, read, e) })
+		return first(g.Subject.Events[read.Index:], func(e *event) bool { return e.Kind == interp.Insert && e.On(read.Cell) }) == nil && g.suspects(func(e *event) bool {
+			return (e.Kind == interp.Remove || closes(e) && (e.Callee == nil || e.Callee.Recv != "")) && within(0, read, e)
+		})
 	case w.Kind == interp.Insert, w.Kind == interp.Send:
 		return seen.IsZero() || g.emptied() || g.idleEntry()
 	case w.Kind != interp.Set || shape(w.Cell) != model.Bool && shape(w.Cell) != model.Int:
@@ -266,6 +268,11 @@ func (s *stale) gaveBackBefore(act *event) bool {
 // detached reports whether what act tears down was taken out of the shared
 // state first, so that the rival cannot be using it.
 func detached(s *stale, act *event) bool {
+	// The subject has taken the entry out, and the rival has made another.
+	if s.write.Kind == interp.Insert && !s.read.Is(interp.Whole) && !s.read.Value.IsZero() && !act.On(s.read.Cell) && shape(s.read.Cell) == model.Map &&
+		pick(s.guarded, func(e *event) bool { return e.Kind == interp.Remove && e.On(s.read.Cell) && e.Index < s.write.Index }) != nil {
+		return true
+	}
 	if act.Kind != interp.Call && act.Kind != interp.Close {
 		return false
 	}

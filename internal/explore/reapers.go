@@ -1,0 +1,73 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// A goroutine that evicts has nothing to do until its tables are full, which
+// may take more set-up than the search applies. An instance in an unknown state
+// has full tables, so it gets such goroutines too, and its entries their methods.
+
+// maxMembers bounds the entries whose methods become operations.
+const maxMembers = 2
+
+// Reaper reports whether op stands for a goroutine of an instance that no
+// constructor made. Nothing waits for it there, so only its decisions count.
+func (op *Op) Reaper() bool { return op.reaper }
+
+// loops returns the methods of the world's type that its goroutines run.
+func (w *World) loops() []*model.Func {
+	var list []*model.Func
+	add := func(fn *model.Func) {
+		if fn != nil && fn.Recv == w.Type.Name && w.Type.Method(fn.Base) != nil && w.Type.Method(fn.Base).Entry == model.Internal && fn.Effects.Has(model.Syncs) {
+			list = append(list, fn)
+		}
+	}
+	for _, op := range w.ops {
+		if op.background && op.Func.Base == "" {
+			for in := range op.Func.Instrs {
+				add(in.Func)
+			}
+		} else if op.background {
+			add(op.Func)
+		}
+	}
+	return list
+}
+
+func (w *World) addLoops(loops []*model.Func) {
+	for i, fn := range loops {
+		if !slices.Contains(loops[:i], fn) {
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn, Target: w.objects[0].value}, id: model.Hash(fn.Name), reaper: true})
+		}
+	}
+}
+
+// addMembers makes operations of the methods of the entries that a reaper
+// judges, and runs them.
+func (w *World) addMembers() {
+	known := len(w.ops)
+	for _, t := range w.Trials {
+		for i := 0; t.Op.reaper && i < len(t.Events) && len(w.objects) <= maxMembers; i++ {
+			e := &t.Events[i]
+			if e.Kind != interp.Read || e.Held == nil && !e.Is(interp.Atomic) {
+				continue
+			}
+			for c := e.Cell; c.Parent != nil; c = c.Parent {
+				if member := w.types[c.TypeName()]; member != nil && c.IsEntry() {
+					w.addObject(c.Handle(), member)
+				}
+			}
+		}
+	}
+	for _, op := range w.ops[known:] {
+		op.member = true
+		w.Trials = append(w.Trials, w.trialsOf(op, nil, maxLaterRuns)...)
+	}
+	if len(w.ops) > known {
+		w.index()
+	}
+}
