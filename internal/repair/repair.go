@@ -118,7 +118,9 @@ func (r *repairer) screen(p propose.Proposal, changes []rewrite.Change) (c candi
 		}
 		c.Review = strings.Trim(c.Review+"; "+c.checked.Review, "; ")
 	}
-	if c.Review != "" && !r.Unsafe {
+	if c.Review != "" && c.SafeOnly {
+		err = errors.New("it may deadlock, as " + c.Review)
+	} else if c.Review != "" && !r.Unsafe {
 		err = errors.New("it needs -unsafe-fixes, as " + c.Review)
 	}
 	return c, err

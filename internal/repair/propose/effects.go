@@ -108,7 +108,11 @@ func (p *Package) firstEffect(list []ast.Stmt, allow func(*ast.CallExpr) bool) a
 				if _, ok := p.Info.TypeOf(n.X).Underlying().(*types.Chan); ok {
 					return n
 				}
-			case *ast.SendStmt, *ast.GoStmt:
+			case *ast.GoStmt:
+				if !allow(n.Call) {
+					return n
+				}
+			case *ast.SendStmt:
 				return n
 			}
 		}

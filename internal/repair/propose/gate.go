@@ -103,7 +103,10 @@ func (r *race) newGates() []gate {
 	for _, e := range r.objects(r.check) {
 		add(r.structOf(e), types.ExprString(e))
 	}
-	add(nil, "")
+	// A method may read a variable of the package that is not the state.
+	if list == nil || slices.Contains(r.membersAt(nil, r.Write), r.stateOf(nil)) {
+		add(nil, "")
+	}
 	return list
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
 )
 
@@ -103,7 +104,7 @@ func (r *race) hoistOutOfGoroutine() []Proposal {
 // statement, and the act as it is written there.
 func (r *race) cutFromGoroutine(s *section) (*ast.GoStmt, string) {
 	site := source.Written(r.Act)
-	if !source.IsLocal(site) || !source.IsLocal(site.In.Caller) || site.In.Caller.Instr.Op != model.Go {
+	if r.Check != rules.LateAcquire || !source.IsLocal(site) || !source.IsLocal(site.In.Caller) || site.In.Caller.Instr.Op != model.Go {
 		return nil, ""
 	}
 	at, ok := r.placeOf(site.Instr.Pos)
@@ -117,6 +118,8 @@ func (r *race) cutFromGoroutine(s *section) (*ast.GoStmt, string) {
 			return nil, ""
 		}
 		names = r.receiverAs(decl, start.Call)
+	} else if !isLiteral(start.Call.Fun) {
+		return nil, ""
 	}
 	text, ok := r.translate(s.Draft, at.stmt(), names, func(v *types.Var) bool { return names == nil && v.Pos() < start.Pos() })
 	if !ok {

@@ -11,6 +11,9 @@ import (
 	"github.com/closerace/closerace/internal/source"
 )
 
+// maxLinesHeld bounds the work that a fix may put under a lock.
+const maxLinesHeld = 15
+
 // hold makes one critical section of the check and the act, if there is no work
 // between the two.
 func hold(r *race) []Proposal {
@@ -23,7 +26,8 @@ func hold(r *race) []Proposal {
 // holdOverWork is hold as a last resort, with that work under the lock too. In
 // a loop, the work is most likely a wait for the next request.
 func holdOverWork(r *race) []Proposal {
-	if !r.worksBefore(r.act) || enclosing[*ast.ForStmt](r.Package, r.check) != nil {
+	lines := r.Fset.PositionFor(r.act, false).Line - r.Fset.PositionFor(r.check, false).Line
+	if !r.worksBefore(r.act) || lines > maxLinesHeld || enclosing[*ast.ForStmt](r.Package, r.check) != nil {
 		return nil
 	}
 	return r.holds()
@@ -49,7 +53,7 @@ func (r *race) holds() []Proposal {
 			}
 			message := g.title("from the check to " + r.Files.Act(goal))
 			if short := r.section(g, goal); !s.busy && short.coverToEnd(r.check) {
-				short.review = s.review
+				short.review, short.callsBack = s.review, s.callsBack
 				list = append(list, r.conclude(short, message)...)
 			}
 			list = append(list, r.conclude(s, message)...)
@@ -74,7 +78,7 @@ func (r *race) conclude(s *section, message string) []Proposal {
 	if !r.install(s) {
 		return nil
 	}
-	return []Proposal{{s.Draft, message + s.forRivals(), s.review}}
+	return []Proposal{{Draft: s.Draft, Message: message + s.forRivals(), Review: s.review, SafeOnly: s.direct || s.callsBack}}
 }
 
 // forRivals completes a message with what install has done.

@@ -86,13 +86,8 @@ func claimTeardown(r *race) []Proposal {
 	message := "Let only the first caller reach " + r.describe(call)
 	var list []Proposal
 	// To extend the condition keeps all that it guards together.
-	if test := enclosing[*ast.IfStmt](r.Package, at.block.Pos()); test != nil && at.block == ast.Node(test.Body) && test.Else == nil &&
-		!isDisjunction(test.Cond) && version.Compare(r.goVersion(), "go1.19") >= 0 {
-		d := r.NewDraft()
-		if flag, ok := r.addLatch(d, resource, "Closed", "sync/atomic", "Bool"); ok {
-			d.Splice(test.Cond.End(), test.Cond.End(), " && "+flag+".CompareAndSwap(false, true)")
-			list = append(list, Proposal{Draft: d, Message: message})
-		}
+	if test := enclosing[*ast.IfStmt](r.Package, at.block.Pos()); test != nil && at.block == ast.Node(test.Body) && test.Else == nil {
+		list = r.claimIn(test, resource, false, message)
 	}
 	d := r.NewDraft()
 	if once, ok := r.addLatch(d, resource, "Once", "sync", "Once"); ok {
@@ -100,6 +95,38 @@ func claimTeardown(r *race) []Proposal {
 		list = append(list, Proposal{Draft: d, Message: message})
 	}
 	return list
+}
+
+// claimLatch adds a flag that only one closer can swap, for a closer whose own
+// flag cannot be set until later.
+func claimLatch(r *race) []Proposal {
+	guard, call := r.guard(r.NewDraft(), nil), enclosing[*ast.CallExpr](r.Package, r.act)
+	if guard == nil || guard.inner || call == nil || r.resourceOf(call) == nil {
+		return nil
+	}
+	// A closer that can give up on the way must be able to try again.
+	test, ok := guard.stmt.(*ast.IfStmt)
+	for _, at := range r.places(r.act, false) {
+		ok = ok && !slices.ContainsFunc(at.list[:at.i], func(s ast.Stmt) bool { return s.Pos() > test.Pos() && r.mayLeave(s) })
+	}
+	if !ok || test.Init != nil {
+		return nil
+	}
+	return r.claimIn(test, r.resourceOf(call), guard.refusal != nil, "Let only the first caller reach "+r.describe(call))
+}
+
+// claimIn extends a condition, so that only one caller ever gets past it.
+func (r *race) claimIn(test *ast.IfStmt, resource ast.Expr, refuses bool, message string) []Proposal {
+	d, join := r.NewDraft(), " && "
+	flag, ok := r.addLatch(d, resource, "Claimed", "sync/atomic", "Bool")
+	if !ok || version.Compare(r.goVersion(), "go1.19") < 0 || !refuses && isDisjunction(test.Cond) {
+		return nil
+	}
+	if refuses {
+		join = " || !"
+	}
+	d.Splice(test.Cond.End(), test.Cond.End(), join+flag+".CompareAndSwap(false, true)")
+	return []Proposal{{Draft: d, Message: message}}
 }
 
 func isDisjunction(e ast.Expr) bool {

@@ -287,5 +287,5 @@ func deferTeardown(r *race) []Proposal {
 	m.Splice(at.stmt().Pos(), at.stmt().Pos(), "defer ")
 	early := r.describe(callIn(at.stmt()))
 	_, wait := m.names()
-	return []Proposal{{m.Draft, fmt.Sprintf("Defer %s, so that it comes after %s", early, wait), m.caution(early)}}
+	return []Proposal{{Draft: m.Draft, Message: fmt.Sprintf("Defer %s, so that it comes after %s", early, wait), Review: m.caution(early)}}
 }

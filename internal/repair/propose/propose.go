@@ -27,6 +27,9 @@ type Proposal struct {
 	*rewrite.Draft
 	Message string
 	Review  string // what it reorders or skips, if that makes it unsafe
+	// SafeOnly marks one that undoes a precaution, so that to be unsafe is most
+	// likely to be wrong.
+	SafeOnly bool
 }
 
 // A race is one that is being repaired.
@@ -43,7 +46,7 @@ var repairs = map[string][]func(*race) []Proposal{
 	rules.StaleShutdown: {hoist, absorb, hold, detach, latch, recheck, holdOverWork},
 	rules.StaleSnapshot: {postpone, deferTeardown},
 	rules.EarlyClose:    {postpone, deferTeardown},
-	rules.DoubleClose:   {swapFlag, closeOnce, absorb, hold, claimEarly, holdOverWork},
+	rules.DoubleClose:   {swapFlag, closeOnce, absorb, hold, claimLatch, claimEarly, holdOverWork},
 	rules.LateUse:       {absorb, hold, recheck, holdOverWork},
 }
 

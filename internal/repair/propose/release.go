@@ -97,7 +97,7 @@ func (s *section) mayEnclose(branch ast.Node) bool {
 		}
 		list = list[i+1:]
 	}
-	return s.firstEffect(list, s.isOurs) == nil
+	return s.firstEffect(list, s.isBrief) == nil
 }
 
 // addElse releases the lock on the path that takes no branch.

@@ -6,6 +6,9 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/repair/rewrite"
@@ -32,6 +35,7 @@ type section struct {
 	busy         bool // something after the section must not be under the lock
 	failed       bool
 	lockedWrites bool     // a rival has been made to take the lock
+	callsBack    bool     // it covers a call that is handed the lock's owner
 	dropped      ast.Stmt // the last unlock that was deleted
 	review       string
 }
@@ -131,11 +135,11 @@ func (s *section) pass(stmt ast.Stmt) {
 // enter takes in the header of a statement.
 func (s *section) enter(stmt ast.Stmt) fork {
 	f := forkOf(stmt)
-	switch stmt.(type) {
+	switch stmt := stmt.(type) {
 	case *ast.ForStmt:
-		s.failed = s.failed || !s.held // it may be waiting for the rival
+		s.failed = s.failed || !s.held && !s.runsOut(stmt)
 	case *ast.DeferStmt:
-		s.busy = true
+		s.busy = s.busy || !s.isBrief(stmt.Call)
 		return f
 	case *ast.GoStmt:
 		if !s.direct || !contains(stmt, s.goal) {
@@ -147,6 +151,9 @@ func (s *section) enter(stmt ast.Stmt) fork {
 			if s.unlockLiteral(stmt, call) {
 				continue
 			}
+			s.callsBack = s.callsBack || !s.held && s.callee(call) == nil && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+				return s.owner != nil && s.structOf(arg) == s.owner
+			})
 			if text, ok := s.withoutLock(s.Draft, s.gate, call); ok {
 				s.Splice(call.Pos(), call.End(), text)
 			} else if !s.held && s.logs(call) {
@@ -177,7 +184,7 @@ func (s *section) resume(list []ast.Stmt) {
 			for _, op := range s.opsOn(s.expr, stmt) {
 				s.match(op)
 			}
-		} else if _, loops := stmt.(*ast.ForStmt); loops || s.firstEffect([]ast.Stmt{stmt}, s.isOurs) != nil {
+		} else if _, loops := stmt.(*ast.ForStmt); loops || s.firstEffect([]ast.Stmt{stmt}, s.isBrief) != nil {
 			s.busy = true
 		}
 		if op := s.op(stmt); op != nil && !op.deferred {
@@ -187,7 +194,25 @@ func (s *section) resume(list []ast.Stmt) {
 	}
 }
 
-func (s *section) isOurs(call *ast.CallExpr) bool {
-	op := s.lockCall(call)
-	return op != nil && op.expr == s.expr
+// isBrief accepts the calls that may as well be under the lock.
+func (s *section) isBrief(call *ast.CallExpr) bool {
+	if op := s.lockCall(call); op != nil {
+		return op.expr == s.expr
+	}
+	if fn := typeutil.StaticCallee(s.Info, call); fn != nil && strings.HasPrefix(fn.FullName(), "(*sync.WaitGroup).") {
+		return fn.Name() != "Wait"
+	}
+	start := enclosing[*ast.GoStmt](s.Package, call.Lparen)
+	return s.atomic(call) != nil || s.builtin(call) == "close" || start != nil && start.Call == call
+}
+
+// runsOut reports whether a loop counts a variable of its own toward its end.
+// Another may be waiting for the rival.
+func (p *Package) runsOut(loop *ast.ForStmt) bool {
+	for step := range each[*ast.IncDecStmt](loop) {
+		if v := p.variable(step.X); isLocal(v) && loop.Cond != nil && p.mentions(loop.Cond, v) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/closerace/closerace/internal/model"
 )
 
@@ -16,41 +18,89 @@ import (
 // end, for a caller that is turned away there. It fails if it cannot tell how.
 func (r *race) undoGap(end token.Pos) (undo, review string, ok bool) {
 	var lines []string
-	for _, s := range r.between(r.check, end) {
-		effect := r.firstEffect([]ast.Stmt{s}, r.isQuiet)
-		if r.storesShared(s) && !contains(s, r.check) {
+	var disposed []*types.Var
+	gap := r.between(r.check, end)
+	for _, s := range gap {
+		if slices.ContainsFunc(r.stores(s), r.outlives) && !contains(s, r.check) {
 			return "", "", false
 		}
-		if effect == nil {
+		effect := r.firstEffect([]ast.Stmt{s}, r.isQuiet)
+		if effect == nil || isDeferred(s) {
 			continue
 		}
-		call, isCall := effect.(*ast.CallExpr)
-		if !isCall || r.atomic(call) != nil || r.builtin(call) != "" {
+		if r.firstEffect([]ast.Stmt{s}, func(call *ast.CallExpr) bool { return r.isQuiet(call) || !r.synchronises(call) }) != nil {
 			return "", "", false
 		}
 		review = cmp.Or(review, fmt.Sprintf("a caller can now be turned away after %s: check that all it did is undone", r.describe(effect)))
 		for _, v := range r.written(s) {
-			if !isLocal(v) || isPlain(v.Type()) || contains(s, v.Parent().Pos()) {
+			seenTo := slices.Contains(disposed, v) || slices.ContainsFunc(gap, func(later ast.Stmt) bool { return isDeferred(later) && r.mentions(later, v) })
+			if !isLocal(v) || seenTo || contains(s, v.Parent().Pos()) {
 				continue
 			}
 			disposal := r.disposal(v)
-			if disposal == "" {
+			// One that is set on some paths only may be nil, unless the act uses it.
+			if at, _ := r.placeOf(r.act); disposal == "" && r.mayHoldResource(v.Type(), 0) || disposal != "" && !isSimple(s) && !r.mentions(at.stmt(), v) {
 				return "", "", false
 			}
-			lines = append(lines, disposal)
+			if disposed = append(disposed, v); disposal != "" {
+				lines = slices.Insert(lines, 0, disposal)
+			}
 		}
 	}
-	slices.Reverse(lines)
-	return strings.Join(slices.Compact(lines), "\n"), review, true
+	return strings.Join(lines, "\n"), review, true
 }
 
-// isPlain reports whether a value of the type cannot stand for a resource.
-func isPlain(t types.Type) bool {
-	if slice, ok := t.Underlying().(*types.Slice); ok {
-		return types.Identical(slice.Elem(), types.Typ[types.Byte])
+// outlives reports whether a store is to something older than the check, other
+// than a local variable.
+func (r *race) outlives(target ast.Expr) bool {
+	if id, ok := target.(*ast.Ident); ok {
+		return id.Name != "_" && !isLocal(r.variable(id))
 	}
-	basic, ok := t.Underlying().(*types.Basic)
-	return isError(t) || ok && basic.Info()&(types.IsBoolean|types.IsString) != 0
+	for root := range every[*ast.Ident](target) {
+		v := r.variable(root)
+		return !isLocal(v) || v.Pos() < r.check
+	}
+	return true
+}
+
+// synchronises reports whether a call starts a goroutine, or changes a count or
+// a channel.
+func (p *Package) synchronises(call *ast.CallExpr) bool {
+	fn, start := typeutil.StaticCallee(p.Info, call), enclosing[*ast.GoStmt](p, call.Lparen)
+	return start != nil && start.Call == call || p.builtin(call) != "" || fn != nil && fn.Pkg().Path() == "sync" || p.atomic(call) != nil
+}
+
+// mayHoldResource reports whether a value could need a teardown: it has one, or
+// is a handle, a cancel function or a wrapper.
+func (p *Package) mayHoldResource(t types.Type, depth int) bool {
+	if p.teardownOf(t) != nil {
+		return true
+	}
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return depth == 0 && u.Info()&types.IsInteger != 0
+	case *types.Signature:
+		return depth == 0
+	case *types.Slice:
+		return p.teardownOf(u.Elem()) != nil
+	case *types.Struct:
+		return depth == 0 && slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return f.Pkg() == p.Pkg && p.mayHoldResource(f.Type(), 1) })
+	}
+	return false
+}
+
+// teardownOf returns the methods of a type that are named like a teardown.
+func (p *Package) teardownOf(t types.Type) []*types.Selection {
+	var list []*types.Selection
+	for method := range types.NewMethodSet(t).Methods() {
+		if obj := method.Obj(); model.IsTeardown(obj.Name()) && (obj.Exported() || obj.Pkg() == p.Pkg) {
+			list = append(list, method)
+		}
+	}
+	return list
 }
 
 // disposal returns the call that tears v down: the one that the rival makes for
@@ -80,8 +130,8 @@ func (r *race) disposal(v *types.Var) string {
 		}
 	}
 	var found []string
-	for method := range types.NewMethodSet(v.Type()).Methods() {
-		if sig := method.Type().(*types.Signature); model.IsTeardown(method.Obj().Name()) && sig.Params().Len() == 0 && sig.Results().Len() <= 1 {
+	for _, method := range r.teardownOf(v.Type()) {
+		if sig := method.Type().(*types.Signature); sig.Params().Len() == 0 && sig.Results().Len() <= 1 {
 			text := v.Name() + "." + method.Obj().Name() + "()"
 			if sig.Results().Len() == 1 {
 				text = discard(sig.Results().At(0).Type(), text)

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/closerace/closerace/internal/lower"
 	"github.com/closerace/closerace/internal/repair/rewrite"
@@ -67,37 +66,38 @@ func (imports importer) Import(path string) (*types.Package, error) {
 	if pkg := imports[path]; pkg != nil {
 		return pkg, nil
 	}
-	if path == "sync" {
-		return standIn()
+	if standIns[path] == "" {
+		return nil, fmt.Errorf("%s is not among the package's imports", path)
 	}
-	return nil, fmt.Errorf("%s is not among the package's imports", path)
-}
-
-// standIn returns what a fix may use of package sync. An analyzer cannot load a
-// package that is not imported yet, and the model knows these by their names.
-var standIn = sync.OnceValues(func() (*types.Package, error) {
-	const declarations = `package sync
-
-type Mutex struct{ state int }
-
-func (*Mutex) Lock()
-func (*Mutex) Unlock()
-
-type RWMutex struct{ state int }
-
-func (*RWMutex) Lock()
-func (*RWMutex) Unlock()
-func (*RWMutex) RLock()
-func (*RWMutex) RUnlock()
-
-type Once struct{ state int }
-
-func (*Once) Do(func())
-`
 	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "sync.go", declarations, 0)
+	file, err := parser.ParseFile(fset, path, standIns[path], 0)
 	if err != nil {
 		return nil, err
 	}
-	return (&types.Config{IgnoreFuncBodies: true}).Check("sync", fset, []*ast.File{file}, nil)
-})
+	imports[path], err = (&types.Config{IgnoreFuncBodies: true}).Check(path, fset, []*ast.File{file}, nil)
+	return imports[path], err
+}
+
+// standIns declares what a fix may use of a package that it has to import. An
+// analyzer cannot load such a package, and the model knows these by their names.
+var standIns = map[string]string{
+	"sync": `package sync
+
+		type Mutex struct{ state int }
+		func (*Mutex) Lock()
+		func (*Mutex) Unlock()
+
+		type RWMutex struct{ state int }
+		func (*RWMutex) Lock()
+		func (*RWMutex) Unlock()
+		func (*RWMutex) RLock()
+		func (*RWMutex) RUnlock()
+
+		type Once struct{ state int }
+		func (*Once) Do(func())`,
+
+	"sync/atomic": `package atomic
+
+		type Bool struct{ v uint32 }
+		func (*Bool) CompareAndSwap(old, new bool) bool`,
+}

@@ -26,11 +26,12 @@ func (p *Package) roots() []*model.Func {
 	return slices.DeleteFunc(slices.Clone(p.funcs), func(f *model.Func) bool { return slices.Contains(p.splits, f.Source.Host) })
 }
 
-// unlocks reports whether a use has lost a lock that all its kind had.
-func (s *survey) unlocks(now use) bool {
+// unlocks reports whether a use has lost a lock that all its kind had. A callee
+// that root has not called before is taken to do its own locking.
+func (s *survey) unlocks(now use, root string) bool {
 	known := false
 	for old := range s.uses {
-		if old.name == now.name {
+		if old.name == now.name && (old.host == now.host || now.host == root) {
 			if known = true; !slices.ContainsFunc(old.held.locks(), func(lock string) bool { return !now.held.has(lock) }) {
 				return false
 			}
@@ -60,7 +61,7 @@ func (c *Change) compareLocks() (review string, err error) {
 		was, is := c.before.part(host), c.after.part(host)
 		faults = append(faults, added(was.ends, is.ends)...)
 		for _, u := range added(was.uses, is.uses) {
-			if was.unlocks(u) {
+			if was.unlocks(u, host) {
 				faults = append(faults, fmt.Sprintf("%s uses %s without its lock", host, short(u.name)))
 			}
 		}

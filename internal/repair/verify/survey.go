@@ -31,6 +31,7 @@ type survey struct {
 type use struct {
 	name string
 	held held
+	host string
 }
 
 // An exposure is a step that may take any time, made under a lock.
@@ -134,7 +135,7 @@ func (s *survey) walk(a activation) []held {
 			case model.Load, model.Store:
 				if o := s.origin(a, in.Args[0]); o.field != nil && o.field.Usage.Has(model.Assigned|model.Raised|model.Lowered) && o.field.Shape != model.Sync {
 					for _, h := range states {
-						s.uses[use{o.name(), h}] = true
+						s.uses[use{o.name(), h, hostOf(a.fn)}] = true
 					}
 				}
 			case model.Go:
