@@ -81,8 +81,18 @@ func (r *race) rivalPassesThrough(m mutex) bool {
 		return false
 	}
 	return slices.ContainsFunc(frames(r.Write), func(pos token.Pos) bool {
-		_, body := r.function(pos)
-		return body != nil && slices.ContainsFunc(r.opsOn(r.spell(m, pos), body), func(op *lockOp) bool { return op.stmt.Pos() > pos })
+		decl := enclosing[*ast.FuncDecl](r.Package, pos)
+		if decl == nil {
+			return false
+		}
+		for _, n := range r.withCallees(decl) {
+			for call := range every[*ast.CallExpr](n) {
+				if op := r.lockCall(call); op != nil && op.mutex == m && (n != decl || call.Pos() > pos) {
+					return true
+				}
+			}
+		}
+		return false
 	})
 }
 

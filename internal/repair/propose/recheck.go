@@ -31,6 +31,8 @@ func (r *race) recheckIn(s *section) bool {
 		open, act = nil, text
 	case open != nil && open.stmt.Pos() > r.check && open.shared() == g.shared:
 		at, _ = r.placeOf(open.stmt.Pos())
+	case len(r.heldAt(r.act)) > 0 && g.state != nil: // one lock there is enough
+		return false
 	case open != nil || !isSimple(at.stmt()) && !isSend(at.stmt()):
 		return false
 	}

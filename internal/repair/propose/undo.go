@@ -103,9 +103,31 @@ func (p *Package) teardownOf(t types.Type) []*types.Selection {
 	return list
 }
 
-// disposal returns the call that tears v down: the one that the rival makes for
-// each value of its type, or else v's only method that is named for that.
+// disposal returns the call that tears v down: its Close, or what the rival does
+// to such a value, or else its only method that is named for a teardown.
 func (r *race) disposal(v *types.Var) string {
+	var found []string
+	for _, method := range r.teardownOf(v.Type()) {
+		if sig := method.Type().(*types.Signature); sig.Params().Len() == 0 && sig.Results().Len() <= 1 {
+			text := v.Name() + "." + method.Obj().Name() + "()"
+			if sig.Results().Len() == 1 {
+				text = discard(sig.Results().At(0).Type(), text)
+			}
+			if method.Obj().Name() == "Close" {
+				return text
+			}
+			found = append(found, text)
+		}
+	}
+	if sweep := r.sweepOf(v); sweep != "" || len(found) != 1 {
+		return sweep
+	}
+	return found[0]
+}
+
+// sweepOf returns, for v, the call by which the rival tears down each value of
+// its type, or "".
+func (r *race) sweepOf(v *types.Var) string {
 	for _, pos := range frames(r.Write) {
 		decl := enclosing[*ast.FuncDecl](r.Package, pos)
 		if decl == nil {
@@ -129,23 +151,7 @@ func (r *race) disposal(v *types.Var) string {
 			}
 		}
 	}
-	var found []string
-	for _, method := range r.teardownOf(v.Type()) {
-		if sig := method.Type().(*types.Signature); sig.Params().Len() == 0 && sig.Results().Len() <= 1 {
-			text := v.Name() + "." + method.Obj().Name() + "()"
-			if sig.Results().Len() == 1 {
-				text = discard(sig.Results().At(0).Type(), text)
-			}
-			if method.Obj().Name() == "Close" {
-				return text
-			}
-			found = append(found, text)
-		}
-	}
-	if len(found) != 1 {
-		return ""
-	}
-	return found[0]
+	return ""
 }
 
 // discard says in code that a call's error is of no use.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
@@ -45,7 +46,12 @@ func (p *Package) search(in scope) *search {
 	want := func(t *model.Type) bool { return slices.Contains(in.types, typeName(t)) }
 	races, _ := rules.FindIn(p.model, p.in.Files, want, s.visit)
 	for _, r := range races {
-		s.races[p.keyOf(r)]++
+		// Which races the budget reaches elsewhere has nothing to do with the edit.
+		if slices.ContainsFunc([]interp.Site{r.Read, r.Act, r.Write, r.Wait, r.Again}, func(site interp.Site) bool {
+			return within(site, in.edited) || within(site, in.rivals)
+		}) {
+			s.races[p.keyOf(r)]++
+		}
 	}
 	p.searches[key] = s
 	return s
