@@ -20,7 +20,7 @@ type Duel struct {
 	w        *World
 	inputs   *interp.Inputs
 	imagine  *interp.Event
-	accounts [2]uint64 // that its steps are charged to
+	accounts [3]uint64 // that its steps are charged to
 }
 
 // Duel returns a duel of two trials, or nil if they cannot overlap.
@@ -50,23 +50,27 @@ func (w *World) Imagine(subject *Trial, read *interp.Event) *Duel {
 // Many operations, and many worlds, lead to the same few lines. These are the
 // steps that a package may spend on duels between two of its lines.
 const (
-	stepsPerPair    = 6000
-	stepsPerVariant = 1500 // ... in which the subject goes on in the same way
+	stepsPerPair    = 4000 // or three times that, for a way to go on that is new
+	stepsPerVariant = 1500 // on one way for the subject to go on, against one rival
 )
 
 // Worth reports whether to play the duel, in which the subject pauses after e:
 // the same has not been offered before, and the budgets allow it. pair names
 // the two lines that are at odds, and variant what else sets the duel apart.
 func (d *Duel) Worth(e *interp.Event, pair, variant uint64) bool {
-	exact := model.Mix(model.Mix(d.Subject.signature, e.Key), pair)
-	if d.Rival != nil {
-		exact, variant = model.Mix(exact, d.Rival.signature), model.Mix(variant, model.Hash(d.Rival.Op.Func.Name))
-	}
 	if d.w.Lazy {
-		exact, pair = exact+1, pair+1
+		pair++
 	}
-	d.accounts = [2]uint64{pair, model.Mix(pair, variant)}
-	if d.w.played[exact] || d.w.spent[d.accounts[0]] >= stepsPerPair || d.w.spent[d.accounts[1]] >= stepsPerVariant || d.w.exhausted() {
+	exact, untried := model.Mix(model.Mix(d.Subject.signature, e.Key), pair), d.w.spent[model.Mix(pair, variant)] == 0
+	d.accounts = [3]uint64{pair, model.Mix(pair, variant), ^model.Mix(pair, variant)}
+	if d.Rival != nil {
+		exact, d.accounts[2] = model.Mix(exact, d.Rival.signature), model.Mix(d.accounts[2], model.Hash(d.Rival.Op.Func.Name))
+	}
+	limit := stepsPerPair
+	if untried {
+		limit *= 3
+	}
+	if d.w.played[exact] || d.w.spent[pair] >= limit || d.w.spent[d.accounts[2]] >= stepsPerVariant || d.w.exhausted() {
 		return false
 	}
 	d.w.played[exact] = true

@@ -231,7 +231,14 @@ func (t *Trial) discovers(seen map[uint64]bool) bool {
 	for i := range t.Events {
 		e := &t.Events[i]
 		act := e.Kind.Changes() || e.Kind == interp.Spawn || e.Kind == interp.Wait || e.Kind == interp.Call && e.Guard != 0
-		if key := e.Site.Hash() + uint64(e.Kind); act && e.Site.Depth() <= Reach && !seen[key] {
+		if !act || e.Site.Depth() > Reach {
+			continue
+		}
+		key := e.Site.Hash() + uint64(e.Kind)
+		if e.Cell != nil && t.Fresh(e.Cell) {
+			key = ^key
+		}
+		if !seen[key] {
 			seen[key], found = true, true
 		}
 	}

@@ -116,7 +116,9 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 		if !testsForNone(s.Trace, look, decided) || s.write.Kind == interp.Increment && s.write.On(look.Cell) {
 			continue
 		}
-		teardown := pick(decided, func(e *event) bool { return (closes(e) || clears(e) || e.Kind == interp.Remove) && near(look, e) })
+		teardown := pick(decided, func(e *event) bool {
+			return (closes(e) || clears(e) && shape(e.Cell) != model.List || e.Kind == interp.Remove && shape(e.Cell) != model.List) && near(look, e)
+		})
 		if teardown != nil && s.On(s.read).In(act.Guard) || teardown != nil && !clears(s.write) {
 			return harm{teardown, "has seen nobody and torn down", "already torn down"}
 		}
