@@ -18,7 +18,7 @@ const (
 	maxDepth     = 2
 	baseSteps    = 150_000
 	stepsPerOp   = 15_000
-	maxFamilyOps = 400
+	maxFamilyOps = 2000
 )
 
 // Reach is the depth, below an operation or a goroutine's start, to which the
@@ -79,15 +79,20 @@ func (x *explorer) note(f *model.Func, text string) {
 // A family is the worlds of one type. They share a machine and a budget.
 type family struct {
 	*explorer
-	m         *interp.Machine
-	limit     int
-	schedules []*interp.Trace           // of the current duel
-	routes    map[uint64][]interp.Route // the routes that each operation has found useful
-	played    map[uint64]bool           // the duels that have been offered
+	m          *interp.Machine
+	limit      int
+	schedules  []*interp.Trace           // of the current duel
+	routes     map[uint64][]interp.Route // the routes that each operation has found useful
+	twins      map[uint64]bool           // the operations that are left out
+	delegators map[uint64]int            // how many operations make each set of calls
+	played     map[uint64]bool           // the duels that have been offered
 }
 
 func (x *explorer) newFamily() *family {
-	return &family{explorer: x, m: interp.New(), routes: map[uint64][]interp.Route{}, played: map[uint64]bool{}}
+	return &family{
+		explorer: x, m: interp.New(), routes: map[uint64][]interp.Route{}, played: map[uint64]bool{},
+		twins: map[uint64]bool{}, delegators: map[uint64]int{},
+	}
 }
 
 func (f *family) exhausted() bool { return f.m.Steps > f.limit }
@@ -182,6 +187,9 @@ func (w *World) search(parent *World) {
 	}
 	w.mark = w.m.Mark()
 	w.runAlone(parent)
+	if parent == nil {
+		w.limit -= stepsPerOp * min(len(w.twins), len(w.ops))
+	}
 	if parent == nil && w.Lazy && w.Type != nil {
 		w.addMembers()
 	}

@@ -4,7 +4,11 @@ import (
 	"slices"
 
 	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
 )
+
+// maxRepeats bounds the further ways to reach a write that are worth trying.
+const maxRepeats = 3
 
 // A Touch is an event of a trial.
 type Touch struct {
@@ -33,18 +37,38 @@ func (w *World) keyOf(c *interp.Cell) uint64 {
 	return c.ID
 }
 
-// Writes returns the touches that change c, the most direct first.
+// Writes returns touches that change c: one for each place where that is done,
+// the most direct first, and then a few that reach the same places otherwise.
 func (w *World) Writes(c *interp.Cell) []Touch {
 	list, ok := w.writes[w.keyOf(c)]
-	if !ok {
-		for _, t := range w.Touches(c) {
-			if e := t.Event; e.Kind.Changes() && e.Kind != interp.Receive && !e.Is(interp.Same) && !t.Misuse {
-				list = append(list, t)
-			}
-		}
-		slices.SortStableFunc(list, func(a, b Touch) int { return a.Event.Site.Depth() - b.Event.Site.Depth() })
-		w.writes[w.keyOf(c)] = list
+	if ok {
+		return list
 	}
+	all := slices.DeleteFunc(slices.Clone(w.Touches(c)), func(t Touch) bool { return !t.Event.Alters() || t.Misuse })
+	slices.SortStableFunc(all, func(a, b Touch) int { return a.Event.Site.Depth() - b.Event.Site.Depth() })
+	type place struct{ instr, caller *model.Instr }
+	type change struct {
+		trial *Trial
+		kind  interp.Kind
+	}
+	places, changes := map[place]bool{}, map[change]bool{}
+	var repeats []Touch
+	for _, t := range all {
+		at := place{instr: t.Event.Site.Instr}
+		if t.Event.Site.In != nil {
+			at.caller = t.Event.Site.In.Caller.Instr
+		}
+		switch {
+		case changes[change{t.Trial, t.Event.Kind}]:
+		case !places[at]:
+			list = append(list, t)
+		case len(repeats) < maxRepeats:
+			repeats = append(repeats, t)
+		}
+		places[at], changes[change{t.Trial, t.Event.Kind}] = true, true
+	}
+	list = append(list, repeats...)
+	w.writes[w.keyOf(c)] = list
 	return list
 }
 
@@ -53,7 +77,7 @@ func (w *World) index() {
 	for _, t := range w.Trials {
 		for i := range t.Events {
 			e := &t.Events[i]
-			if e.Cell == nil || e.Kind == interp.Lock || e.Kind == interp.Unlock || t.Fresh(e.Cell) {
+			if e.Cell == nil || e.Kind == interp.Lock || e.Kind == interp.Unlock || t.Fresh(e.Cell) || e.Site.Depth() > Reach+3 {
 				continue
 			}
 			if w.touch(e.Cell.ID, t, e); !e.Cell.IsLazy() && w.depth > 0 {

@@ -135,6 +135,9 @@ type Event struct {
 // Is reports whether e has any of the flags.
 func (e *Event) Is(some Flags) bool { return e.Flags&some != 0 }
 
+// Alters reports whether e leaves its cell different for someone who tests it.
+func (e *Event) Alters() bool { return e.Kind.Changes() && e.Kind != Receive && !e.Is(Same) }
+
 // On reports whether e concerns the same cell as c, which may be of another run.
 func (e *Event) On(c *Cell) bool { return e.Cell != nil && c != nil && e.Cell.ID == c.ID }
 

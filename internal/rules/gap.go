@@ -169,30 +169,21 @@ func (g *gap) suspects(match func(*event) bool) bool {
 	return slices.ContainsFunc(g.guarded, func(e *event) bool { return (g.write == nil || exposed(g.read, e, g.write)) && match(e) })
 }
 
-// rivals returns trials that change what was read. It prefers the subject's
-// own operation, and the most direct trial for each place where that is done.
+// rivals returns trials that change what was read: the subject's own, and the
+// most direct ones for each place where that is done.
 func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
-	var first, rest []explore.Touch
+	var list []explore.Touch
 	for _, touch := range f.Writes(read.Cell) {
-		e := touch.Event
-		if e.Site.Depth() > explore.Reach+1 || len(first) == maxRivals {
-			break
-		} else if e.Kind == interp.Send && !read.Is(interp.Whole) {
-			continue
-		}
-		sameTrial := func(other explore.Touch) bool { return other.Trial == touch.Trial && other.Event.Kind == e.Kind }
-		switch {
-		case slices.ContainsFunc(first, sameTrial) || slices.ContainsFunc(rest, sameTrial):
-		case touch.Trial != subject && slices.ContainsFunc(first, func(other explore.Touch) bool {
-			return other.Event.Site.Instr == e.Site.Instr && other.Event.Site.In.Caller.Instr == e.Site.In.Caller.Instr && other.Trial != subject
-		}):
-			rest = append(rest, touch)
-		default:
-			first = append(first, touch)
+		if len(list) < maxRivals && touch.Event.Site.Depth() <= explore.Reach+1 && (touch.Event.Kind != interp.Send || read.Is(interp.Whole)) {
+			list = append(list, touch)
 		}
 	}
-	first = append(first, rest[:min(len(rest), 2)]...)
-	return first[:min(len(first), maxRivals)]
+	if f.Meets(subject, read.Cell) && !slices.ContainsFunc(list, func(t explore.Touch) bool { return t.Trial == subject }) {
+		if own := first(subject.Events, func(e *event) bool { return e.On(read.Cell) && e.Alters() && e.Kind != interp.Send }); own != nil {
+			list = append(list, explore.Touch{Trial: subject, Event: own})
+		}
+	}
+	return list
 }
 
 // unwritten reports whether read is a synchronised read of state that nothing
@@ -299,5 +290,9 @@ func (g *gap) sharing(s *stale) string {
 	case g.Rival != nil && !g.Subject.Op.Same(g.Rival.Op):
 		return ""
 	}
+	return overlap(s)
+}
+
+func overlap(s *stale) string {
 	return "that " + subjectName(s.schedule) + " can run at the same time as " + rivalName(s.schedule, s.write)
 }

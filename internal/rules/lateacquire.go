@@ -122,7 +122,7 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 		if teardown != nil && s.On(s.read).In(act.Guard) || teardown != nil && !clears(s.write) {
 			return harm{teardown, "has seen nobody and torn down", "already torn down"}
 		}
-		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && g.closing() {
+		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && g.closing() && s.On(s.read).In(act.Guard) {
 			return harm{look, "has seen nobody", "nobody waits for it"}
 		}
 	}
@@ -311,6 +311,10 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 		Message: fmt.Sprintf("%s can run after %s %s: %s", st.act(at), rivalName(s.schedule, closer), h.when, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("hold one lock over the check of %s and %s, and take it to change %[1]s", st.name(s.read), st.act(at)),
 		Guess:   g.sharing(s),
+	}
+	// Large code that takes no lock here has more likely ruled the overlap out.
+	if r.Guess == "" && !synchronised(act) && act.Kind != interp.Send && at.In.Func.Weight > 4*maxStubWeight {
+		r.Guess = overlap(s)
 	}
 	if unlock := st.unlock(s.read, act); unlock != nil {
 		r.Help = fmt.Sprintf("move %s into the critical section of %s that checks %s", st.act(at), st.name(unlock), st.name(s.read))

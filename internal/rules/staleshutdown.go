@@ -133,7 +133,7 @@ func (g *gap) acquires() bool {
 		return false
 	}
 	// A busy flag is one that is cleared again.
-	return w.Value.IsConstant() && !w.Value.IsZero() && !g.Subject.Op.Same(g.Rival.Op) && first(g.Rival.Events, closes) == nil && !named(w, g.Rival) &&
+	return seen.IsZero() && w.Value.IsConstant() && !w.Value.IsZero() && !g.Subject.Op.Same(g.Rival.Op) && first(g.Rival.Events, closes) == nil && !named(w, g.Rival) &&
 		slices.ContainsFunc(g.Touches(w.Cell), func(t explore.Touch) bool {
 			return t.Event.Kind == interp.Set && t.Event.Value.Digest() == seen.Digest() && t.Trial != g.Subject
 		})
@@ -198,7 +198,7 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 	case e.Kind != interp.Set || !e.Value.IsConstant() || e.Is(interp.Same):
 		return false
 	case clears(e):
-		return true
+		return owner(e.Cell) == owner(s.read.Cell) || within(0, s.read, e) || inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
 	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool {
 		return r.Kind == interp.Set && r.On(e.Cell) && !r.Value.IsZero() && slices.ContainsFunc(s.Sources(r.Guard), func(read *event) bool { return read.On(s.read.Cell) })
 	}):
