@@ -29,7 +29,7 @@ func (w *World) Duel(subject, rival *Trial) *Duel {
 	if op.Same(rival.Op) && (w.Alone || op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
-	if rival.Op.reaper || op.member || rival.Op.member && !op.reaper {
+	if rival.Op.reaper || op.member {
 		return nil
 	}
 	if op.owned && !rival.Op.background || rival.Op.owned && !op.background {
@@ -40,6 +40,14 @@ func (w *World) Duel(subject, rival *Trial) *Duel {
 
 // Solo returns a duel without a rival, for the races among the goroutines of one trial.
 func (w *World) Solo(t *Trial) *Duel { return &Duel{Subject: t, w: w} }
+
+// AssumeNone makes a flag or a count that was read start at zero, if it is unknown.
+func (d *Duel) AssumeNone(read *interp.Event) {
+	if f := read.Cell.Field; f != nil && (f.Shape == model.Bool || f.Shape == model.Int) {
+		d.inputs = d.Subject.Inputs.Extend()
+		d.inputs.Zero(read.Value)
+	}
+}
 
 // Imagine returns a duel with a rival that changes what the subject read, and
 // takes the same locks to do so.

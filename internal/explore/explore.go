@@ -35,7 +35,10 @@ type Note struct {
 // its variables. A World is valid only during the call.
 // Only the types that want accepts are explored; nil stands for the variables.
 func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)) []Note {
-	x := &explorer{pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{}, noted: map[Note]bool{}, spent: map[uint64]int{}}
+	x := &explorer{
+		pkg: pkg, visit: visit, types: map[string]*model.Type{}, tried: map[interp.Turn]int{},
+		noted: map[Note]bool{}, spent: map[uint64]int{}, kins: map[*model.Field]uint64{},
+	}
 	for _, t := range pkg.Types {
 		x.types[t.Name] = t
 	}
@@ -47,7 +50,7 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 	}
 	if want(nil) {
 		x.exploreVariables()
-		x.exploreForks()
+		x.exploreLoners()
 	}
 	return x.notes
 }
@@ -64,7 +67,8 @@ type explorer struct {
 	visit func(*World)
 	types map[string]*model.Type
 	tried map[interp.Turn]int // how often a route has begun with each turn
-	spent map[uint64]int      // the steps charged to each account
+	kins  map[*model.Field]uint64
+	spent map[uint64]int // the steps charged to each account
 	notes []Note
 	noted map[Note]bool
 }
@@ -145,9 +149,9 @@ func (x *explorer) exploreVariables() {
 	}
 }
 
-// exploreForks runs alone each function that starts goroutines and joins them.
-func (x *explorer) exploreForks() {
-	for _, fn := range x.pkg.Forks {
+// exploreLoners gives each function that is no type's operation a world of its own.
+func (x *explorer) exploreLoners() {
+	for _, fn := range x.pkg.Loners {
 		w := &World{family: x.newFamily(), Lazy: true, Alone: true, inputs: new(interp.Inputs), depth: maxDepth}
 		w.ops = []*Op{{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)}}
 		w.search(nil)
@@ -190,7 +194,7 @@ func (w *World) search(parent *World) {
 	if parent == nil {
 		w.limit -= stepsPerOp * min(len(w.twins), len(w.ops))
 	}
-	if parent == nil && w.Lazy && w.Type != nil {
+	if parent == nil && w.Lazy {
 		w.addMembers()
 	}
 	w.visit(w)

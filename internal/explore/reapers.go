@@ -18,6 +18,10 @@ const maxMembers = 2
 // constructor made. Nothing waits for it there, so only its decisions count.
 func (op *Op) Reaper() bool { return op.reaper }
 
+// Member reports whether op is a method of something that the subject merely
+// comes across. Others may not be able to reach it.
+func (op *Op) Member() bool { return op.member }
+
 // loops returns the methods of the world's type that its goroutines run.
 func (w *World) loops() []*model.Func {
 	var list []*model.Func
@@ -46,25 +50,27 @@ func (w *World) addLoops(loops []*model.Func) {
 	}
 }
 
-// addMembers makes operations of the methods of the entries that a reaper
-// judges, and runs them.
+// addMembers makes operations of the methods of the entries, or the
+// arguments, that an operation judges, and runs them.
 func (w *World) addMembers() {
 	known := len(w.ops)
 	for _, t := range w.Trials {
-		for i := 0; t.Op.reaper && i < len(t.Events) && len(w.objects) <= maxMembers; i++ {
+		for i := 0; i < len(t.Events) && len(w.objects) <= maxMembers; i++ {
 			e := &t.Events[i]
-			if e.Kind != interp.Read || e.Held == nil && !e.Is(interp.Atomic) {
+			if e.Kind != interp.Read || e.Site.Depth() > 2 || e.Held == nil && !e.Is(interp.Atomic) {
 				continue
 			}
-			for c := e.Cell; c.Parent != nil; c = c.Parent {
-				if member := w.types[c.TypeName()]; member != nil && c.IsEntry() {
+			for c := e.Cell; c != nil; c = c.Parent {
+				if member := w.types[c.TypeName()]; member != nil && (c.IsEntry() || w.Type == nil && c.IsLazy() && c.Parent == nil && c.Field == nil) {
 					w.addObject(c.Handle(), member)
 				}
 			}
 		}
 	}
 	for _, op := range w.ops[known:] {
-		op.member = true
+		if op.member = true; !op.Func.Effects.Has(model.Writes) || w.exhausted() || w.isTwin(op) {
+			continue
+		}
 		w.Trials = append(w.Trials, w.trialsOf(op, nil, maxLaterRuns)...)
 	}
 	if len(w.ops) > known {

@@ -32,9 +32,25 @@ type meeting struct {
 
 func (w *World) keyOf(c *interp.Cell) uint64 {
 	if c.BornAfter(w.mark) {
-		return c.Kin
+		return w.kin(c)
 	}
 	return c.ID
+}
+
+// kin names the cells that are, or are held by, one field.
+func (w *World) kin(c *interp.Cell) uint64 {
+	if c.Field == nil {
+		return c.ID
+	}
+	id, ok := w.kins[c.Field]
+	if !ok {
+		id = model.Mix(model.Hash(c.Field.Owner), model.Hash(c.Field.Name))
+		w.kins[c.Field] = id
+	}
+	if c.IsPart() {
+		return id + 1
+	}
+	return id
 }
 
 // Writes returns touches that change c: one for each place where that is done,
@@ -80,8 +96,8 @@ func (w *World) index() {
 			if e.Cell == nil || e.Kind == interp.Lock || e.Kind == interp.Unlock || t.Fresh(e.Cell) || e.Site.Depth() > Reach+3 {
 				continue
 			}
-			if w.touch(e.Cell.ID, t, e); !e.Cell.IsLazy() && w.depth > 0 {
-				w.touch(e.Cell.Kin, t, e)
+			if w.touch(e.Cell.ID, t, e); e.Cell.Field != nil && (e.Kind != interp.Read || e.Is(interp.Whole|interp.Atomic)) && e.Cell.Object().Parent != nil {
+				w.touch(w.kin(e.Cell), t, e)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ type Trial struct {
 }
 
 // Leads reports whether the trial can be the subject of a duel.
-func (t *Trial) Leads() bool { return !t.inherited && !t.Misuse }
+func (t *Trial) Leads() bool { return !t.inherited && !t.Misuse && !t.Op.member }
 
 // Loops reports whether the operation keeps running, as a server does.
 func (t *Trial) Loops() bool { return t.main.State != interp.Done }
@@ -316,10 +316,10 @@ func (t *Trial) lasting(yield func(e *interp.Event, weight int) bool) {
 		weight := 0
 		switch {
 		case e.G != t.main || e.Site.Depth() > Reach:
-		case e.Kind != interp.Spawn && e.Held == nil && !e.Is(interp.Atomic) && (e.Cell == nil || e.Cell.Field == nil || !e.Cell.Field.Usage.Has(model.Beside)):
+		case e.Kind != interp.Spawn && e.Kind != interp.Send && e.Held == nil && !e.Is(interp.Atomic) && (e.Cell == nil || e.Cell.Field == nil || !e.Cell.Field.Usage.Has(model.Beside)):
 		case e.Kind == interp.Spawn && e.Callee != nil:
 			weight = 8
-		case e.Kind == interp.Increment || e.Kind == interp.Insert:
+		case e.Kind == interp.Increment || e.Kind == interp.Insert || e.Kind == interp.Send:
 			weight = 3
 		case e.Kind == interp.Set && e.Is(interp.FromZero) && !e.Is(interp.Same) && e.Cell.Field != nil && e.Cell.Field.Shape != model.Setting:
 			weight = 1

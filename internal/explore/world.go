@@ -39,7 +39,7 @@ type Op struct {
 	id         uint64
 	background bool
 	reaper     bool
-	member     bool // a method of an entry, which is a rival to reapers only
+	member     bool // a method of an entry, which is only ever a rival
 	owned      bool // its callers may keep it apart from all but the goroutines
 	depth      int  // of the world in which it first appeared
 }

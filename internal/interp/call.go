@@ -183,7 +183,8 @@ func (m *Machine) leave(f *frame, results []Value) {
 	if len(g.frames) == 2 && g.Main {
 		g.Results = slices.Clone(results)
 		for _, v := range results {
-			m.emit(Return, nil, v.from).Value = v
+			e := m.emit(Return, nil, m.carried(v))
+			e.Value, e.Digest = v, m.fingerprint(v)
 		}
 	}
 	g.regs, g.guards, g.frames = g.regs[:f.base], g.guards[:f.guards], g.frames[:len(g.frames)-1]
@@ -215,11 +216,30 @@ func (m *Machine) tellsMore(since int) bool {
 	return false
 }
 
+// carried returns what v came from, with the elements of a local slice.
+func (m *Machine) carried(v Value) Taint {
+	from := v.from
+	if v.kind == slice && v.cell != nil && m.local(v.cell) {
+		for _, k := range v.cell.kids {
+			from = m.union(from, k.cell.val.from)
+		}
+	}
+	return from
+}
+
+// fingerprint is the digest of v, with the size of a local map.
+func (m *Machine) fingerprint(v Value) uint64 {
+	if v.kind == reference && m.local(v.cell) {
+		return v.Digest() + uint64(len(v.cell.items))
+	}
+	return v.Digest()
+}
+
 func (m *Machine) emitCall(call pending) {
 	var receiver *Cell
 	from, digest := call.value.from, call.value.Digest()
 	for _, v := range call.args {
-		from, digest = m.union(from, v.from), model.Mix(digest, v.Digest())
+		from, digest = m.union(from, m.carried(v)), model.Mix(digest, m.fingerprint(v))
 	}
 	subject := call.value
 	if call.fn != nil && len(call.args) > 0 {

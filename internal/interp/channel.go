@@ -71,6 +71,12 @@ func (c *Cell) feed() (source, bool) {
 	return c.source, c.lazy || c.source == timer
 }
 
+// isInput reports whether c is fed, and in the end closed, only from outside.
+func (c *Cell) isInput() bool {
+	return c.lazy && c.source == unseen && c.writer == nil &&
+		(c.Field == nil || c.Field.Usage.Has(model.Configured) && c.Field.Usage.Never(model.Sent|model.Closed))
+}
+
 // partner returns a goroutine that is blocked in the counterpart of o.
 func (m *Machine) partner(o offer) (*Goroutine, int) {
 	for _, g := range m.goroutines {
@@ -132,7 +138,7 @@ func (m *Machine) selectCase(f *frame, in *model.Instr, out []Value) bool {
 	if arm >= 0 {
 		v, ok = m.communicate(in, offers[arm], fromOutside)
 	}
-	g.handoff, g.since = nil, -1
+	g.handoff, g.since, g.forced = nil, -1, false
 	if len(out) > 0 {
 		out[0], out[1] = integer(arm).with(decided), ok.with(decided)
 		if slot := 2 + countReceives(offers[:max(arm, 0)]); arm >= 0 && !offers[arm].send {
@@ -235,14 +241,18 @@ func (m *Machine) chooseOutside(f *frame, in *model.Instr, offers []offer) int {
 
 // forceRank says how readily a nudge ends a wait for o; 0 is not at all.
 func (m *Machine) forceRank(o offer) int {
-	if o.ch == nil || o.send {
+	if o.ch == nil || o.send && (m.Script != nil || !m.g.Main || o.ch.capacity() > 0 || o.ch.spent) {
 		return 0
+	} else if o.send {
+		return 3 // alone, an operation finds a receiver
 	}
 	switch source, fed := o.ch.feed(); {
 	case !fed:
 		return 0
 	case source == timer && o.ch.spent && m.g.since >= 0 && m.g.since < len(m.trace.Events):
 		return 5 // a poll: something has happened since the last tick
+	case o.ch.spent && o.ch.isInput():
+		return 1
 	case o.ch.spent:
 		return 0
 	case source == unseen:
@@ -261,6 +271,9 @@ func (m *Machine) communicate(in *model.Instr, o offer, fromOutside bool) (v, ok
 	m.touch(c)
 	m.wake()
 	if o.send {
+		if g.since >= 0 && g.handoff != nil {
+			m.waited(c, o.from, 0)
+		}
 		m.send(o)
 		return v, ok
 	}
@@ -269,11 +282,12 @@ func (m *Machine) communicate(in *model.Instr, o offer, fromOutside bool) (v, ok
 	case g.handoff != nil:
 		v, ok = g.handoff.value, boolean(true)
 	case fromOutside:
+		ends := c.spent && c.isInput()
 		flags, c.spent = Forced, true
 		if c.source == timer {
 			g.ticks++
 		}
-		if source, _ := c.feed(); source == signal {
+		if source, _ := c.feed(); source == signal || ends {
 			c.closed = true
 		} else {
 			v, ok = unknown(given(m.key())), boolean(true)
@@ -301,7 +315,7 @@ func (m *Machine) send(o offer) {
 		}
 		if partner, arm := m.partner(o); partner != nil && len(c.items) == 0 {
 			partner.handoff = &handoff{arm, o.value}
-		} else {
+		} else if c.capacity() > 0 {
 			c.items = append(slices.Clip(c.items), o.value)
 		}
 	}

@@ -9,8 +9,7 @@ import (
 // A Cell is a variable, a part of one, or a map, channel, closure or context.
 // Its parts come into being when they are first used.
 type Cell struct {
-	ID  uint64 // the same in every run
-	Kin uint64 // the same for all that one instruction allocates
+	ID uint64 // the same in every run
 	// Field is the field or global that the cell is or, for an object, the
 	// first one seen to refer to it. Parent is the struct or that referrer.
 	Field  *model.Field
@@ -88,7 +87,7 @@ func (c *Cell) TypeName() string {
 
 // alloc returns a new cell. salt tells apart several from one instruction.
 func (m *Machine) alloc(salt uint64) *Cell {
-	return &Cell{ID: model.Mix(m.key(), salt), Kin: m.site.Instr.ID + salt, owner: m.g, born: m.run, state: state{saved: m.run}}
+	return &Cell{ID: model.Mix(m.key(), salt), owner: m.g, born: m.run, state: state{saved: m.run}}
 }
 
 // lazy returns the object that a symbol refers to. Its content is unknown.
@@ -186,7 +185,7 @@ func (m *Machine) kid(c *Cell, index int32, f *model.Field) *Cell {
 		}
 	}
 	k := &Cell{
-		ID: model.Mix(c.ID, uint64(index)), Kin: c.Kin*31 + uint64(index), Field: f, Parent: c, part: true,
+		ID: model.Mix(c.ID, uint64(index)), Field: f, Parent: c, part: true,
 		owner: c.owner, born: c.born, private: c.private, lazy: c.lazy,
 	}
 	if k.val = partOf(c.val, index); k.val.kind == symbol && f != nil && f.Target != "" {

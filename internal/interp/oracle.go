@@ -43,6 +43,13 @@ func (in *Inputs) set(sym uint64, s span) {
 	in.spans[sym] = s
 }
 
+// Zero makes v zero, if it is a symbol that can be.
+func (in *Inputs) Zero(v Value) {
+	if s, _ := in.find(v.sym); v.kind == symbol && s.lo <= -v.n && -v.n <= s.hi {
+		in.set(v.sym, span{-v.n, -v.n})
+	}
+}
+
 // resolve returns v as a number, if only one is left for it.
 func (in *Inputs) resolve(v Value) Value {
 	if v.kind == symbol {
@@ -192,6 +199,8 @@ func (m *Machine) decide(v Value, likely bool, gains [2]int32) bool {
 		truth = a != arm(true)
 	} else if a, ok := m.routed(); ok {
 		truth = a == arm(true)
+	} else if t := asTest(v); m.Script != nil && m.g.Role == Subject && v.from.foreign() && !t.atMost && t.n == 0 {
+		truth = t.negated // what a rival has added matches
 	} else {
 		truth = likely
 	}

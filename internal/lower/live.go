@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -98,7 +99,15 @@ func formats(call *ssa.CallCommon) bool {
 		return true
 	}
 	obj := calleeObject(call)
-	return obj != nil && obj.Signature().Recv() == nil && (obj.Pkg().Path() == "fmt" || makesError(obj))
+	if obj == nil || obj.Signature().Recv() != nil {
+		return false
+	}
+	if obj.Pkg().Path() == "fmt" && strings.HasPrefix(obj.Name(), "Fprint") {
+		// A buffer or a standard stream is converted to a writer on the spot.
+		_, converted := call.Args[0].(*ssa.MakeInterface)
+		return converted
+	}
+	return obj.Pkg().Path() == "fmt" || makesError(obj)
 }
 
 // calleeObject returns the declared function or method that is called, or nil.

@@ -43,8 +43,8 @@ func (l *lowering) listOperations() {
 		for _, p := range fn.Params {
 			f.Source.Params = append(f.Source.Params, l.types[typeKey{typeName(deref(p.Type())), isPointer(p.Type())}])
 		}
-		if f.Effects.Has(model.Waits) && (f.Recv == "" || !explored[f.Recv]) && forks(f) {
-			l.out.Forks = append(l.out.Forks, f)
+		if !explored[f.Recv] && (f.Effects.Has(model.Waits) && forks(f) || f.Effects.Has(syncs) && (token.IsExported(f.Base) || !used[f]) && takesAny(fn, explored)) {
+			l.out.Loners = append(l.out.Loners, f)
 		}
 		if f.Recv != "" || f.Base == "init" || f.Base == "main" {
 			continue
@@ -57,6 +57,17 @@ func (l *lowering) listOperations() {
 		}
 	}
 	l.translateQueued(queued)
+}
+
+// takesAny reports whether fn takes one of the named types, or a table of them.
+func takesAny(fn *ssa.Function, names map[string]bool) bool {
+	return slices.ContainsFunc(fn.Params, func(p *ssa.Parameter) bool {
+		t := p.Type()
+		if table, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+			t = table.Elem()
+		}
+		return names[typeName(deref(t))]
+	})
 }
 
 // forks reports whether f starts a goroutine, itself or through a small helper.

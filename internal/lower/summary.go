@@ -68,6 +68,9 @@ func ownEffects(in *model.Instr) model.Effects {
 	var effects model.Effects
 	switch in.Op {
 	case model.FieldAddr, model.FieldOf, model.Lookup, model.Range:
+		if in.Field != nil && in.Field.Shape == model.Cancel && in.Field.Usage.Has(model.Read) {
+			return syncs | model.Reads | model.Writes
+		}
 		return model.Reads
 	case model.Store, model.Insert:
 		return model.Writes

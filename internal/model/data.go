@@ -9,7 +9,7 @@ import (
 type Package struct {
 	Types   []*Type // pointers to its types that have an operation, in source order
 	Funcs   []*Func // its package-level operations
-	Forks   []*Func // its functions that start goroutines and wait
+	Loners  []*Func // its other functions that join goroutines, or work on those types
 	Init    *Func   // initialises its variables; nil if that is too much to run
 	Exports []*Func // what an importer may call
 	Skipped []Skip

@@ -216,7 +216,7 @@ func over(s *schedule, e *event) bool {
 
 // disposes reports whether e ends, answers or joins something.
 func disposes(e *event) bool {
-	return closes(e) || e.Kind == interp.Send || e.Kind == interp.Wait || e.Kind == interp.Call && e.Callee == nil || inside(e.Site, interp.Site{}, model.IsTeardown) && e.Kind != interp.Return
+	return closes(e) || e.Kind == interp.Remove || e.Kind == interp.Send || e.Kind == interp.Wait || e.Kind == interp.Call && e.Callee == nil || inside(e.Site, interp.Site{}, model.IsTeardown) && e.Kind != interp.Return
 }
 
 // inside reports whether site lies in a call with such a name, below top. The
@@ -254,6 +254,8 @@ func handles(e *event) bool {
 	switch e.Kind {
 	case interp.Call, interp.Close, interp.Send, interp.Wait:
 		return true
+	case interp.Remove:
+		return shape(e.Cell) == model.Map
 	case interp.Set:
 		return e.Value.IsConstant() && shape(e.Cell) == model.Bool
 	case interp.Return:
@@ -263,7 +265,7 @@ func handles(e *event) bool {
 }
 
 func sameOperands(a, b *event) bool {
-	if a.Kind == interp.Send || a.Kind == interp.Return {
+	if a.Kind == interp.Send || a.Kind == interp.Remove {
 		return a.Value.Digest() == b.Value.Digest() && (a.Cell == nil || a.On(b.Cell))
 	}
 	return a.Digest == b.Digest && (a.Cell == nil || a.On(b.Cell))

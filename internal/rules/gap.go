@@ -53,7 +53,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Private(read.Cell) || seen[outcome(read)] || !maybeShared(read) {
 				continue
 			}
-			rivals, imagined := f.rivals(t, read), f.Lazy && !f.Alone && !t.Op.Reaper() && t.Op.Func.Weight < 4*maxStubWeight && unwritten(read)
+			rivals, imagined := f.rivals(t, read), f.Lazy && !f.Alone && !t.Op.Member() && !t.Op.Reaper() && t.Op.Func.Weight < 4*maxStubWeight && unwritten(read)
 			if len(rivals) == 0 && !imagined {
 				continue
 			}

@@ -26,7 +26,7 @@ func lateAcquire(g *gap) *Race {
 	s := g.interleaved()
 	for _, act := range s.late() {
 		if act.Kind == interp.Panic && act.Cause == interp.NilMap && !act.Is(interp.Recovered) {
-			if cause, _ := culprit(s.schedule, act); cause != nil && prevents(g.rivalFirst(), act) {
+			if cause, _ := culprit(s.schedule, act); cause != nil && swept(s.schedule, cause) && prevents(g.rivalFirst(), act) {
 				return g.lateAcquireRace(s, act, harm{cause, "has set the map to nil", "panics: the map is nil"})
 			}
 		}
@@ -54,6 +54,13 @@ func lateAcquire(g *gap) *Race {
 		return g.lateAcquireRace(s, act, h)
 	}
 	return nil
+}
+
+// swept reports whether the rival went through a map before it cleared the field.
+func swept(s *schedule, clear *event) bool {
+	return first(s.Events[s.Begins:], func(e *event) bool {
+		return s.ByRival(e) && e.Kind == interp.Read && e.Is(interp.Whole) && e.Cell.Parent == clear.Cell
+	}) != nil
 }
 
 // A harm is what goes wrong when the act comes late. It is zero if nothing does.
@@ -119,6 +126,9 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 		teardown := pick(decided, func(e *event) bool {
 			return (closes(e) || clears(e) && shape(e.Cell) != model.List || e.Kind == interp.Remove && shape(e.Cell) != model.List) && near(look, e)
 		})
+		if teardown == nil && act.On(s.read.Cell) && act.Is(interp.FromZero) && s.write.Kind == interp.Decrement {
+			teardown = pick(decided, func(e *event) bool { return e.Kind == interp.Call && e.Callee == nil && within(0, look, e) })
+		}
 		if teardown != nil && s.On(s.read).In(act.Guard) || teardown != nil && !clears(s.write) {
 			return harm{teardown, "has seen nobody and torn down", "already torn down"}
 		}
@@ -211,16 +221,16 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		return harm{}
 	}
 	// The rival may have swept one map and put another in its place.
-	swept := act.Cell
+	looked := act.Cell
 	if solo := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && e.Kind == act.Kind }); solo != nil {
-		swept, sweep = solo.Cell, sweepOf(solo.Cell)
+		looked, sweep = solo.Cell, sweepOf(solo.Cell)
 	}
-	if e := missed(inTime, s.schedule, swept, (*schedule).ByRival); sweep != nil && e != nil &&
+	if e := missed(inTime, s.schedule, looked, (*schedule).ByRival); sweep != nil && e != nil &&
 		(act.Kind == interp.Insert && disposes(e) || s.write.Kind != interp.Remove && (closes(e) || e.Kind == interp.Wait)) {
 		return harm{sweep, "has swept it", "nothing will collect it"}
 	}
 	if wipe := last(earlier, func(e *event) bool {
-		return s.ByRival(e) && (e.On(swept) || e.On(swept.Parent) && !swept.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set) && e.G == s.write.G && near(s.write, e)
+		return s.ByRival(e) && (e.On(looked) || e.On(looked.Parent) && !looked.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set) && e.G == s.write.G && near(s.write, e)
 	}); wipe != nil && act.Kind == interp.Insert && s.write.Kind != interp.Remove {
 		return harm{wipe, "has emptied it", "it stays there"}
 	}

@@ -26,7 +26,7 @@ func lateUse(g *gap) *Race {
 	if s == nil || s.write == nil || s.Misuse {
 		return nil
 	}
-	if act := crash(s.schedule, interp.ClosedSend, interp.NilUse); act != nil {
+	if act := crash(s.schedule, interp.ClosedSend, interp.NilUse, interp.NilMap); act != nil {
 		cause, nilRead := culprit(s.schedule, act)
 		if cause == nil || !slices.Contains(s.guarded, act) && !slices.Contains(s.guarded, nilRead) || !survives(g.rivalFirst()) {
 			return nil

@@ -70,7 +70,7 @@ func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool,
 	notes := explore.Package(pkg, want, func(w *explore.World) {
 		f.World = w
 		for g := range f.gaps {
-			if g.Subject.Op.Reaper() {
+			if op := g.Subject.Op; op.Reaper() || g.Rival != nil && g.Rival.Op.Member() && op.Func.Weight >= 2*maxStubWeight {
 				f.add(staleShutdown(g))
 				continue
 			}
@@ -155,7 +155,8 @@ func (r *Race) follows(other *Race) bool {
 // mirrors reports whether r is a stale shutdown, other, as its victim sees it.
 func (r *Race) mirrors(other *Race) bool {
 	return r.Check == LateAcquire && other.Check == StaleShutdown && other.Guess == "" &&
-		written(r.Act) == written(other.Write) && written(r.Write) == written(other.Act)
+		written(r.Act) == written(other.Write) &&
+		slices.ContainsFunc(source.Stack(r.Write), func(s interp.Site) bool { return s.Instr == other.At.Instr || s.Instr == written(other.Act) })
 }
 
 func written(s interp.Site) *model.Instr { return source.Written(s).Instr }

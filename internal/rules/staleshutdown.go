@@ -36,7 +36,7 @@ func staleShutdown(g *gap) *Race {
 		return nil
 	}
 	act := pick(s.late(), func(e *event) bool { return s.On(s.read).In(e.Guard) && g.tearsDown(s, e) })
-	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || s.heldUp(act) ||
+	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || s.heldUp(act) || backsOut(s.schedule, act) ||
 		act.Kind != interp.Remove && !resets(act) && g.ownsReference(s) {
 		return nil
 	}

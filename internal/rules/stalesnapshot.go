@@ -32,6 +32,7 @@ func (f *finder) staleSnapshots() {
 				for _, pause := range pauses(adder.Trace, adder.Event) {
 					if d := f.Duel(adder.Trial, closer); d != nil && d.Worth(pause, pair(adder.Event, read), pause.Site.Instr.ID) {
 						d.Distinct = read.Cell
+						d.AssumeNone(read)
 						f.add(f.staleSnapshot(d, pause, adder.Event))
 					}
 				}
@@ -45,6 +46,9 @@ func (f *finder) staleSnapshots() {
 func addsWork(e *event) bool {
 	if e.Kind == interp.Set && shape(e.Cell) == model.Bool {
 		return !e.Value.IsZero() && !e.Is(interp.Same) && (!isOneWay(e) || e.Site.In.Func.Weight < maxStubWeight/2) && !model.IsTeardown(e.Site.In.Func.Base) && !inside(e.Site, interp.Site{}, model.IsTeardown)
+	}
+	if e.Kind == interp.Set && (shape(e.Cell) == model.Int || shape(e.Cell) == model.Error) {
+		return !e.Value.IsConstant() && !e.From.Timed() && e.Site.In != nil && e.Site.In.Func.Weight < maxStubWeight
 	}
 	return registers(e) || e.Kind == interp.Increment && !e.Is(interp.Group)
 }
@@ -140,12 +144,12 @@ func outermostWait(s *schedule, wait *event, closer *interp.Goroutine) *event {
 // staleCopy is the same race seen from the closer, as the subject. It finds an
 // adder that the closer does not wait for, but lets in until it is too late.
 func staleCopy(g *gap) *Race {
-	if g.write != nil && (!addsWork(g.write) || g.write.Kind == interp.Set && !g.write.Is(interp.FromZero) || g.Subject.Op.Same(g.Rival.Op)) ||
+	if g.write != nil && (!addsWork(g.write) || holdsResource(g.write.Cell) && !g.write.Is(interp.FromZero) || g.Subject.Op.Same(g.Rival.Op)) ||
 		!g.read.G.Main || !synchronised(g.read) || g.read.Site.Depth() > maxCalls || shape(g.read.Cell) == model.Map && !g.read.Is(interp.Whole) && !g.read.Cell.IsPart() {
 		return nil
 	}
 	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool {
-		return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) && (g.Rival == nil || model.IsTeardown(g.Subject.Op.Func.Base) || wipedAfter(g.Subject.Trace, g.read, e)) || g.shuts(e)) && within(1, g.read, e)
+		return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) && (g.unfinished(e) || model.IsTeardown(g.Subject.Op.Func.Base) || wipedAfter(g.Subject.Trace, g.read, e)) || g.shuts(e)) && within(1, g.read, e)
 	}) == nil {
 		return nil
 	}
@@ -186,6 +190,12 @@ func isWait(t *interp.Trace, e, read *event) bool {
 	return e.Kind == interp.Wait && e.Key != read.Key && !(e.Is(interp.Group) && t.Fresh(e.Cell))
 }
 
+// unfinished reports whether the adder, or whoever the closer waits for, is not
+// written yet.
+func (g *gap) unfinished(wait *event) bool {
+	return g.Rival == nil || wait.Cell != nil && usage(wait.Cell).Never(model.Raised|model.Configured) && g.Subject.Op.Func.Weight < 2*maxStubWeight
+}
+
 // wipedAfter reports whether the collection that was read is emptied after the
 // wait, and whatever was added with it.
 func wipedAfter(t *interp.Trace, read, wait *event) bool {
@@ -216,13 +226,13 @@ func (g *gap) refusedLater(s *stale, use *event) bool {
 // usedAfterWait reports whether a closer keeps a copy, which it has not taken
 // for its own, across a wait.
 func (g *gap) usedAfterWait(s *stale, control *schedule, use, wait *event) bool {
-	if wait == nil || g.Rival != nil && (!model.IsTeardown(g.Subject.Op.Func.Base) && !wipedAfter(s.Trace, s.read, wait) || s.write.Kind != interp.Insert) {
+	if wait == nil || !g.unfinished(wait) && (!model.IsTeardown(g.Subject.Op.Func.Base) && !wipedAfter(s.Trace, s.read, wait) || s.write.Kind != interp.Insert) {
 		return false
 	}
 	taken := first(s.Events[s.read.Index:s.write.Index], func(e *event) bool {
 		return s.BySubject(e) && e.Kind.Changes() && (e.On(s.read.Cell) || e.On(s.read.Cell.Parent))
 	})
-	return (taken == nil || g.Rival == nil && shape(s.read.Cell) != model.Chan) && first(control.Events[:use.Index], func(e *event) bool { return e.Key == wait.Key }) != nil
+	return (taken == nil || g.unfinished(wait) && shape(s.read.Cell) != model.Chan) && first(control.Events[:use.Index], func(e *event) bool { return e.Key == wait.Key }) != nil
 }
 
 func snapshotRace(st *story, at interp.Site, read, add, wait *event, adder string) *Race {
