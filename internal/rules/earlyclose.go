@@ -107,7 +107,7 @@ func joins(s *schedule, teardown, use *event) *event {
 	if wait == nil || wait.Since < teardown.Index {
 		return nil
 	}
-	if wait = outermostWait(s, wait, teardown.G); !near(teardown, wait) {
+	if wait = outermostWait(s, wait, teardown.G); wait.G != teardown.G || !near(teardown, wait) {
 		return nil
 	}
 	return wait

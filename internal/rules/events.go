@@ -59,6 +59,13 @@ func usage(c *interp.Cell) model.Usage {
 	return c.Field.Usage
 }
 
+// hangsFrom reports whether c is reached through the object v.
+func hangsFrom(c *interp.Cell, v interp.Value) bool {
+	for ; c != nil && c.ID != v.Digest(); c = c.Parent {
+	}
+	return c != nil
+}
+
 // replaces reports whether two maps have been held by one field.
 func replaces(a, b *interp.Cell) bool {
 	return !a.IsPart() && !b.IsPart() && a.Parent != nil && a.Parent == b.Parent && shape(a) == model.Map && a.Parent.IsPart() == (a.Field.Index >= 0)

@@ -284,6 +284,7 @@ func synchronised(read *event) bool { return read.Is(interp.Atomic) || read.Held
 // can overlap. A synchronised check says that they are meant to.
 func (g *gap) sharing(s *stale) string {
 	switch {
+	case s.write != nil && !synchronised(s.write) && s.read.Cell.IsPart() && s.read.Cell.Field != nil && !usage(s.read.Cell).Has(model.Beside):
 	case synchronised(s.read):
 		return ""
 	case g.Type != nil && !g.Type.Concurrent:

@@ -107,36 +107,39 @@ func seenAfter(s *schedule, act *event) bool {
 	return first(s.Events[act.Index:], func(e *event) bool { return s.ByRival(e) && e.On(act.Cell) }) != nil
 }
 
+// harmOfCount: the rival has waited for the count, or found it at zero.
 func (g *gap) harmOfCount(s *stale, act *event) harm {
 	earlier := s.Events[s.Begins:act.Index]
-	if act.Is(interp.Group) {
-		if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) {
-			return harm{wait, "has finished waiting", "the wait is already over"}
-		}
-		if act.Is(interp.FromZero) && g.closing() && over(s.schedule, act) {
-			return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
-		}
+	if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) {
+		return harm{wait, "has finished waiting", "the wait is already over"}
+	}
+	checked := s.On(s.read).In(act.Guard)
+	if g.Rival != nil && model.IsStart(g.Rival.Op.Func.Base) || !checked && (act.On(s.read.Cell) || clears(s.write)) {
 		return harm{}
 	}
 	for look := range each(earlier, func(e *event) bool { return e.Kind == interp.Read && e.On(act.Cell) && s.ByRival(e) }) {
 		decided := dependents(s.Trace, look)
-		if !testsForNone(s.Trace, look, decided) || s.write.Kind == interp.Increment && s.write.On(look.Cell) {
+		if act.Value.IsConstant() && act.Value.Int() > 1 && !act.Is(interp.FromZero) && !act.On(s.read.Cell) || !testsForNone(s.Trace, look, decided) ||
+			s.write.Kind == interp.Increment && s.write.On(look.Cell) {
 			continue
 		}
-		teardown := pick(decided, func(e *event) bool {
-			return (closes(e) || clears(e) && shape(e.Cell) != model.List || e.Kind == interp.Remove && shape(e.Cell) != model.List) && near(look, e)
-		})
-		if teardown == nil && act.On(s.read.Cell) && act.Is(interp.FromZero) && s.write.Kind == interp.Decrement {
-			teardown = pick(decided, func(e *event) bool { return e.Kind == interp.Call && e.Callee == nil && within(0, look, e) })
-		}
-		if teardown != nil && s.On(s.read).In(act.Guard) || teardown != nil && !clears(s.write) {
+		revives := act.On(s.read.Cell) && act.Is(interp.FromZero) && s.write.Kind == interp.Decrement
+		if teardown := pick(decided, func(e *event) bool {
+			return (closes(e) || (clears(e) || e.Kind == interp.Remove) && shape(e.Cell) != model.List) && near(look, e) ||
+				revives && e.Kind == interp.Call && e.Callee == nil && within(0, look, e)
+		}); teardown != nil && (!g.Subject.Op.Same(g.Rival.Op) || s.write.Kind == interp.Decrement || s.write.Kind == interp.Remove) {
 			return harm{teardown, "has seen nobody and torn down", "already torn down"}
 		}
-		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && g.closing() && s.On(s.read).In(act.Guard) {
+		if act.Is(interp.FromZero) && !act.On(s.read.Cell) && checked && g.closing() {
 			return harm{look, "has seen nobody", "nobody waits for it"}
 		}
 	}
-	if g.closing() && over(s.schedule, act) && g.isHolding(act, s) {
+	// The closer does not look at the count, so whoever does comes later.
+	switch {
+	case !checked || !g.closing() || !over(s.schedule, act) || s.Fresh(act.Cell):
+	case act.Is(interp.Group) && act.Is(interp.FromZero) && owner(act.Cell) == owner(s.read.Cell):
+		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
+	case !act.Is(interp.Group) && g.Subject.Op.Func.Weight < 4*maxStubWeight && !g.Subject.Op.Background() && g.isHolding(act, s):
 		return harm{nil, "has shut the gate", "counted in after the close"}
 	}
 	return harm{}
@@ -163,19 +166,18 @@ func (g *gap) isHolding(act *event, s *stale) bool {
 	}
 	tested := false
 	drained := slices.ContainsFunc(g.Touches(act.Cell), func(t explore.Touch) bool {
-		if t.Event.Kind != interp.Read || t.Op.Same(g.Subject.Op) {
+		if t.Event.Kind != interp.Read {
 			return false
 		}
 		decided := dependents(t.Trace, t.Event)
-		if !testsForNone(t.Trace, t.Event, decided) {
+		if tested = tested || pick(decided, func(e *event) bool { return e.Kind == interp.Branch }) != nil; t.Op.Same(g.Subject.Op) || !testsForNone(t.Trace, t.Event, decided) {
 			return false
 		}
-		tested = true
 		return t.Op.Func.Effects.Has(model.Waits) && t.Op.Func.Weight < 2*maxStubWeight || pick(decided, func(e *event) bool {
 			return (closes(e) || e.Kind == interp.Signal) && within(1, t.Event, e)
 		}) != nil
 	})
-	return drained || !tested && owner(act.Cell) == owner(s.read.Cell) && (g.Rival == nil || g.Rival.Op.Func.Weight < maxStubWeight)
+	return drained || !tested && !use.Has(model.Compared) && owner(act.Cell) == owner(s.read.Cell) && (g.Rival == nil || g.Rival.Op.Func.Weight < maxStubWeight)
 }
 
 // owner returns the object that c is a part of or, failing that, hangs from.
@@ -201,6 +203,9 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 	}
 	if act.On(s.read.Cell) && registers(s.write) || !s.On(s.read).In(act.Guard) || !g.closing() {
 		return harm{} // both fill one slot: a race, but not with a closer
+	}
+	if s.write.Kind == interp.Remove && !usage(s.write.Cell).Never(model.Raised) && !hangsFrom(act.Cell, s.write.Value) {
+		return harm{} // what the rival removed is not what is added to
 	}
 	if act.Kind == interp.Set && shape(act.Cell) == model.Chan {
 		return harm{} // a new signal holds nothing that could leak
@@ -230,7 +235,7 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		return harm{sweep, "has swept it", "nothing will collect it"}
 	}
 	if wipe := last(earlier, func(e *event) bool {
-		return s.ByRival(e) && (e.On(looked) || e.On(looked.Parent) && !looked.IsPart()) && (e.Kind == interp.Remove || e.Kind == interp.Set) && e.G == s.write.G && near(s.write, e)
+		return s.ByRival(e) && (e.On(looked) || e.On(looked.Parent) && !looked.IsPart()) && (e.Kind == interp.Remove && (e.Is(interp.Whole) || sweep != nil && sweep.Is(interp.Whole)) || e.Kind == interp.Set) && e.G == s.write.G && near(s.write, e)
 	}); wipe != nil && act.Kind == interp.Insert && s.write.Kind != interp.Remove {
 		return harm{wipe, "has emptied it", "it stays there"}
 	}

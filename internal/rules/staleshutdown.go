@@ -124,11 +124,11 @@ func (g *gap) acquires() bool {
 		return seen.IsConstant() && (seen.Int() == 0 || seen.Int() == 1) && testsForNone(g.Subject.Trace, read, g.guarded)
 	case w.Kind == interp.Insert && shape(w.Cell) == model.Map && !read.Is(interp.Whole) && seen.IsZero():
 		// Looking up what is not there mostly leads to making it, or to an error.
-		return first(g.Subject.Events[read.Index:], func(e *event) bool { return e.Kind == interp.Insert && e.On(read.Cell) }) == nil && g.suspects(func(e *event) bool {
+		return !g.addsItself() && g.suspects(func(e *event) bool {
 			return (e.Kind == interp.Remove || closes(e) && (e.Callee == nil || e.Callee.Recv != "")) && within(0, read, e)
 		})
 	case w.Kind == interp.Insert, w.Kind == interp.Send:
-		return seen.IsZero() || g.emptied() || g.idleEntry()
+		return seen.IsZero() && !g.limits() && !g.addsItself() || g.emptied() || g.idleEntry()
 	case w.Kind != interp.Set || shape(w.Cell) != model.Bool && shape(w.Cell) != model.Int:
 		return false
 	}
@@ -145,6 +145,19 @@ func (g *gap) expires() bool {
 	return shape(g.read.Cell) == model.Time || pick(g.guarded, func(e *event) bool {
 		return e.Kind == interp.Branch && e.From.Timed() && on.In(e.From) && !e.Value.IsConstant()
 	}) != nil
+}
+
+// limits reports whether the subject compares a size with something unknown.
+func (g *gap) limits() bool {
+	on := g.Subject.On(g.read)
+	test := pick(g.guarded, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
+	return test != nil && test.Value.Involves(g.read.Value)
+}
+
+// addsItself reports whether the subject, finding nothing, adds something. It is
+// then the first user, not the last.
+func (g *gap) addsItself() bool {
+	return first(g.Subject.Events[g.read.Index:], func(e *event) bool { return e.G == g.read.G && e.Kind == interp.Insert && e.On(g.read.Cell) }) != nil
 }
 
 // emptied reports whether the subject saw one last entry, and took it out.

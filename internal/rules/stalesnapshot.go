@@ -207,7 +207,7 @@ func wipedAfter(t *interp.Trace, read, wait *event) bool {
 
 // shuts reports whether e closes a gate that the rival reads.
 func (g *gap) shuts(e *event) bool {
-	return (e.Kind == interp.Close || e.Kind == interp.Set && e.Value.IsConstant() && (!holdsResource(e.Cell) || usage(e.Cell).Has(model.Compared)) || e.Kind == interp.Remove && !e.Is(interp.Whole)) && !e.On(g.read.Cell) &&
+	return (e.Kind == interp.Close || e.Kind == interp.Set && e.Value.IsConstant() && (!holdsResource(e.Cell) || usage(e.Cell).Has(model.Compared) && !holdsResource(g.read.Cell)) || e.Kind == interp.Remove && !e.Is(interp.Whole)) && !e.On(g.read.Cell) &&
 		slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Read })
 }
 
