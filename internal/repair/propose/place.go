@@ -29,7 +29,7 @@ func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n
 func (p *Package) places(pos token.Pos, through bool) []place {
 	var list []place
 	for _, n := range p.Files.Path(pos) {
-		if _, literal := n.(*ast.FuncLit); literal && !through {
+		if literal, ok := n.(*ast.FuncLit); ok && !through && contains(literal.Body, pos) {
 			break
 		}
 		stmts := rewrite.Statements(n)
@@ -80,11 +80,12 @@ func enclosing[T ast.Node](p *Package, pos token.Pos) (found T) {
 
 // function returns the type and the body of the function or literal at pos.
 func (p *Package) function(pos token.Pos) (*ast.FuncType, *ast.BlockStmt) {
-	if literal := enclosing[*ast.FuncLit](p, pos); literal != nil {
-		return literal.Type, literal.Body
-	}
-	if decl := enclosing[*ast.FuncDecl](p, pos); decl != nil {
-		return decl.Type, decl.Body
+	for _, n := range p.Files.Path(pos) {
+		if literal, ok := n.(*ast.FuncLit); ok && contains(literal.Body, pos) {
+			return literal.Type, literal.Body
+		} else if decl, ok := n.(*ast.FuncDecl); ok {
+			return decl.Type, decl.Body
+		}
 	}
 	return nil, nil
 }

@@ -35,7 +35,32 @@ func (r *race) newMove() (m *move, to place, ok bool) {
 		return nil, to, false
 	}
 	from, to, ok := r.meet(r.At.Instr.Pos, wait.Instr.Pos)
-	return &move{race: r, Draft: r.NewDraft(), from: from, wait: wait.Instr.Pos, pair: -1}, to, ok && from.i < to.i
+	if !ok || from.i == to.i || r.isBracketed(from, to) {
+		return nil, to, false
+	}
+	// To empty a collection is the second half of taking it.
+	for r.Check == rules.StaleSnapshot && from.i > 0 && slices.ContainsFunc(r.written(from.stmt()), func(v *types.Var) bool {
+		return !isLocal(v) && r.mentions(from.list[from.i-1], v)
+	}) {
+		from.i--
+	}
+	return &move{race: r, Draft: r.NewDraft(), from: from, wait: wait.Instr.Pos, pair: -1}, to, true
+}
+
+// isBracketed reports whether a statement lies between two bare calls on one
+// object, such as g.enter() and g.leave(). They may be a lock by another name.
+func (p *Package) isBracketed(at, wait place) bool {
+	object := func(s ast.Stmt) string {
+		if call := callIn(s); call != nil && len(call.Args) == 0 && p.lockCall(call) == nil {
+			if sel, ok := call.Fun.(*ast.SelectorExpr); ok && !isLocal(p.variable(sel.X)) {
+				return types.ExprString(sel.X)
+			}
+		}
+		return ""
+	}
+	return slices.ContainsFunc(at.list[:at.i], func(before ast.Stmt) bool {
+		return object(before) != "" && slices.ContainsFunc(at.list[at.i+1:wait.i], func(after ast.Stmt) bool { return object(after) == object(before) })
+	})
 }
 
 func (m *move) names() (early, wait string) {

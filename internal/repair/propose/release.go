@@ -70,7 +70,9 @@ func (s *section) passAll(stmt ast.Stmt) {
 	if _, goes := stmt.(*ast.GoStmt); contains(stmt, s.goal) && (s.arrival != "" || goes && s.direct) {
 		s.failed = s.failed || len(forkOf(stmt).branches) > 0
 		if s.arrival != "" {
+			s.failed = s.failed || stmt.Pos() != s.goal
 			s.Before(stmt, s.arrival)
+			s.arrival = ""
 		} else {
 			s.Splice(stmt.Pos(), stmt.(*ast.GoStmt).Call.Pos(), "")
 		}

@@ -23,7 +23,7 @@ type section struct {
 	gate
 	goal token.Pos
 	// arrival, if set, is code to put before the statement at goal. The section
-	// ends with that code. moved holds the statements that it comes from.
+	// ends with that code, which is cleared once it is placed. moved holds the statements that it comes from.
 	arrival string
 	moved   []ast.Stmt
 	// direct makes a go statement at the goal a plain call.
@@ -62,7 +62,7 @@ func (s *section) cover(check token.Pos) bool {
 	}
 	s.start, s.end = from.stmt().Pos(), to.stmt().End()
 	s.reach(from.list[from.i:])
-	return !s.failed
+	return !s.failed && s.arrival == ""
 }
 
 // op returns what a statement does to the section's lock, or nil.
@@ -93,6 +93,7 @@ func (s *section) reach(list []ast.Stmt) {
 			} else {
 				s.Before(stmt, s.arrival+"\n"+s.unlock())
 			}
+			s.arrival = ""
 			s.resume(list[i:])
 		default:
 			s.finish(stmt)

@@ -16,9 +16,9 @@ func (p *Package) whole() *survey {
 	return p.locking
 }
 
-// part returns the survey of one declaration.
-func (p *Package) part(host string) *survey {
-	return newSurvey(slices.DeleteFunc(p.roots(), func(f *model.Func) bool { return hostOf(f) != host })...)
+// part returns the survey of some declarations.
+func (p *Package) part(hosts ...string) *survey {
+	return newSurvey(slices.DeleteFunc(p.roots(), func(f *model.Func) bool { return !slices.Contains(hosts, hostOf(f)) })...)
 }
 
 // roots returns the functions that may be entered without a lock.
@@ -55,6 +55,10 @@ func (c *Change) compareLocks() (review string, err error) {
 	}
 	if len(faults) > 0 {
 		return "", fmt.Errorf("with it, %s", slices.Min(faults))
+	}
+	// The easiest way to silence a race is to drop one of its steps.
+	for _, act := range added(c.after.part(c.edited...).acts, c.before.part(c.edited...).acts) {
+		faults = append(faults, "nothing "+act+" any more")
 	}
 	var risks []string
 	for _, host := range c.edited {

@@ -40,6 +40,9 @@ func (s *survey) step(a activation, in *model.Instr, h held) []held {
 	if callee.fn != nil && callee.fn.Recv != "" && len(args) > 0 {
 		callee.field = s.origin(a, args[0]).field
 	}
+	if fn := callee.fn; fn != nil && fn.Blocks == nil && fn.Effects.Has(model.Writes) && len(args) > 0 && s.origin(a, args[0]).field != nil {
+		s.acts["changes "+short(s.origin(a, args[0]).name())] = true
+	}
 	if method := implementation(in); method != nil {
 		s.call(a, origin{fn: method}, callback, h) // others may implement it too
 	}
@@ -113,6 +116,9 @@ func (s *survey) take(a activation, lock string, h held) held {
 }
 
 func (s *survey) expose(a activation, h held, kind stepKind, name string) {
+	if kind == unknownCall {
+		s.acts["calls "+name[strings.LastIndexByte(name, '.')+1:]] = true // the receiver may now be a copy
+	}
 	for _, lock := range h.locks() {
 		s.under[exposure{lock, kind, name, hostOf(a.fn)}] = true
 	}

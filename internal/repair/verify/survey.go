@@ -18,6 +18,7 @@ type survey struct {
 	order  map[[2]string]bool // the second is taken under the first
 	takes  map[string]bool
 	under  map[exposure]bool
+	acts   map[string]bool // the stores and calls that others can notice
 	uses   map[use]bool
 	ends   map[string]bool // a root returns with a lock, or releases one that it lacks
 
@@ -83,7 +84,7 @@ type origin struct {
 func newSurvey(roots ...*model.Func) *survey {
 	s := &survey{
 		faults: map[string]bool{}, order: map[[2]string]bool{}, takes: map[string]bool{}, under: map[exposure]bool{}, ends: map[string]bool{},
-		uses: map[use]bool{}, walked: map[*model.Func]bool{},
+		acts: map[string]bool{}, uses: map[use]bool{}, walked: map[*model.Func]bool{},
 		results: map[activation][]held{}, origins: map[*model.Func]map[model.Reg]*model.Instr{},
 	}
 	for _, root := range roots {
@@ -134,6 +135,9 @@ func (s *survey) walk(a activation) []held {
 				states = s.stepAll(a, in, states)
 			case model.Load, model.Store:
 				if o := s.origin(a, in.Args[0]); o.field != nil && o.field.Usage.Has(model.Assigned|model.Raised|model.Lowered) && o.field.Shape != model.Sync {
+					if in.Op == model.Store {
+						s.acts["changes "+short(o.name())] = true
+					}
 					for _, h := range states {
 						s.uses[use{o.name(), h, hostOf(a.fn)}] = true
 					}
