@@ -3,6 +3,7 @@ package lower
 import (
 	"go/constant"
 	"go/token"
+	"go/types"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -85,7 +86,7 @@ func addressUsage(instr ssa.Instruction, addr ssa.Value, shape model.Shape, fres
 }
 
 func storeUsage(v ssa.Value, fresh bool) model.Usage {
-	if k, ok := v.(*ssa.Const); ok && shapeOf(k.Type()) == model.Int && number(k.Value) > 0 {
+	if k, ok := v.(*ssa.Const); ok && isBasic(k.Type(), types.IsInteger|types.IsBoolean) && number(k.Value) > 0 {
 		return model.Seeded | changeUsage(v, fresh)
 	}
 	return changeUsage(v, fresh)

@@ -118,7 +118,7 @@ const (
 	Closed
 	Atomic     // its address is passed to sync/atomic
 	Concurrent // it is a variable whose type synchronises
-	Seeded     // it is set to a positive number
+	Seeded     // it is set to true, or to a positive number
 	Beside     // it lies beside a lock, an atomic or a channel
 )
 

@@ -86,7 +86,7 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 // guardsOnly reports whether the subject does little but guard one teardown
 // with a flag and a lock, which says that it must not be repeated.
 func (g *gap) guardsOnly(s *stale, act *event) bool {
-	return s.read.Held != nil && g.Subject.Op.Same(g.Rival.Op) && g.Subject.Op.Func.Weight < maxStubWeight && !act.Site.Instr.Flags.Has(model.Conn)
+	return s.read.Held != nil && act.Callee != nil && g.Subject.Op.Same(g.Rival.Op) && g.Subject.Op.Func.Weight < maxStubWeight && !act.Site.Instr.Flags.Has(model.Conn)
 }
 
 // repeatsInOrder reports whether the rival repeats the teardown even when it

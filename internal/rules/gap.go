@@ -198,7 +198,9 @@ func unwritten(read *event) bool {
 		return false
 	}
 	switch c.Field.Shape {
-	case model.Bool, model.Int, model.Time, model.List, model.Chan:
+	case model.Bool:
+		return c.Field.Usage.Never(model.Assigned) && (c.Field.Index < 0 || !c.Field.Usage.Has(model.Seeded) || read.Site.Depth() == 0)
+	case model.Int, model.Time, model.List, model.Chan:
 		return true
 	case model.Map:
 		return (!c.IsPart() || read.Is(interp.Atomic)) && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered)) // the map, not the field that holds it
@@ -284,7 +286,7 @@ func synchronised(read *event) bool { return read.Is(interp.Atomic) || read.Held
 // can overlap. A synchronised check says that they are meant to.
 func (g *gap) sharing(s *stale) string {
 	switch {
-	case s.write != nil && !synchronised(s.write) && s.read.Cell.IsPart() && s.read.Cell.Field != nil && !usage(s.read.Cell).Has(model.Beside):
+	case g.Rival != nil && s.write != nil && !synchronised(s.write) && !s.read.Is(interp.Atomic) && s.read.Cell.IsPart() && s.read.Cell.Field != nil && !usage(s.read.Cell).Has(model.Beside):
 	case synchronised(s.read):
 		return ""
 	case g.Type != nil && !g.Type.Concurrent:

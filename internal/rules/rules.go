@@ -133,7 +133,7 @@ func (r *Race) same(other *Race) bool {
 		return true
 	case r.Check != other.Check && written(r.Act) == written(other.Act):
 		return true
-	case r.Check == StaleShutdown && other.Check == LateAcquire && written(r.Write) == written(other.Act):
+	case r.Check == StaleShutdown && other.Check == LateAcquire && written(r.Write) == written(other.Act) && source.Host(r.At) == source.Host(other.At):
 		return true
 	case r.Check == LateUse && other.Check == LateUse && source.Host(r.At) == source.Host(other.At) && written(r.Write) == written(other.Write):
 		return true

@@ -36,7 +36,7 @@ func staleShutdown(g *gap) *Race {
 		return nil
 	}
 	act := pick(s.late(), func(e *event) bool { return s.On(s.read).In(e.Guard) && g.tearsDown(s, e) })
-	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || s.heldUp(act) || backsOut(s.schedule, act) ||
+	if act == nil || first(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Panic }) != nil || detached(s, act) || s.gaveBackBefore(act) || s.heldUp(act) || act.Kind == interp.Set && backsOut(s.schedule, act) ||
 		act.Kind != interp.Remove && !resets(act) && g.ownsReference(s) {
 		return nil
 	}
@@ -305,6 +305,11 @@ func detached(s *stale, act *event) bool {
 // spares reports whether the subject, in the control schedule, never makes the
 // call that leads to act. If it does, the check was not about that call.
 func spares(control *schedule, act, read *event) bool {
+	if act.Kind == interp.Call && first(control.Events, func(e *event) bool {
+		return control.BySubject(e) && e.Kind == interp.Call && e.Callee == act.Callee && e.Digest == act.Digest
+	}) != nil {
+		return false
+	}
 	call := source.Beside(act.Site, read.Site)
 	if call == act.Site || call.Instr == source.Beside(read.Site, act.Site).Instr || source.Local(act.Site) == call {
 		return true
