@@ -90,6 +90,14 @@ func (p *Package) logs(call *ast.CallExpr) bool {
 	return ok && types.IsInterface(rest.Elem()) && (sig.Results().Len() == 0 || fn != nil && fn.Pkg().Path() == "fmt" && !p.computes(call))
 }
 
+// reachesLog reports whether a call logs, itself or further down. The model
+// leaves logging out, so the checks of a fix do not see it.
+func (p *Package) reachesLog(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(p.withCallees(call), func(n ast.Node) bool {
+		return slices.ContainsFunc(slices.Collect(each[*ast.CallExpr](n)), p.logs)
+	})
+}
+
 // firstEffect returns the first step in the statements that may block, or be
 // seen from outside, or nil. Stores are not counted, nor the calls that allow accepts.
 func (p *Package) firstEffect(list []ast.Stmt, allow func(*ast.CallExpr) bool) ast.Node {

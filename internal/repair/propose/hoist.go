@@ -79,8 +79,10 @@ func (r *race) mayPrecede(s, other ast.Stmt) bool {
 	if op := r.lockOp(other); op != nil {
 		return !op.takes() && !op.deferred
 	}
-	_, deferred := other.(*ast.DeferStmt)
-	return !deferred && !contains(other, r.check) && !r.mayLeave(other) && !r.mentions(s, r.written(other)...) && !r.mentions(other, r.written(s)...)
+	depends := slices.ContainsFunc(r.withCallees(s), func(n ast.Node) bool {
+		return r.mentions(n, r.written(other)...) || r.mentions(other, r.written(n)...)
+	})
+	return !depends && !isDeferred(other) && !contains(other, r.check) && !r.mayLeave(other)
 }
 
 // hoistOutOfGoroutine counts a goroutine before it is started, where it counted
@@ -137,101 +139,4 @@ func (p *Package) uses(fn types.Object) int {
 		}
 	}
 	return n
-}
-
-// countAfterCheck moves a count that is taken before the check, and given back
-// on refusal, to after it.
-func countAfterCheck(r *race) []Proposal {
-	count, test, ok := r.meet(r.act, r.check)
-	if !ok || count.i == test.i || !isSimple(count.stmt()) || len(test.rest()) == 0 {
-		return nil
-	}
-	guard, call := r.refusalAt(test), callIn(count.stmt())
-	if guard == nil || call == nil {
-		return nil
-	}
-	method, ok := call.Fun.(*ast.SelectorExpr)
-	if !ok {
-		return nil
-	}
-	isDone := func(s ast.Stmt) bool {
-		return strings.TrimPrefix(r.NewDraft().Text(s), "defer ") == types.ExprString(method.X)+".Done()"
-	}
-	between, undo := count.list[count.i+1:test.i], slices.IndexFunc(guard, isDone)
-	if len(between) > 1 || len(between) == 1 && !isDone(between[0]) || len(between) == 0 && undo < 0 {
-		return nil
-	}
-	var list []Proposal
-	for _, g := range r.gates() {
-		s := r.section(g, test.rest()[0].Pos())
-		s.arrival = s.Cut(count.stmt(), count.list[test.i-1])
-		if len(between) == 0 {
-			s.Delete(guard[undo])
-		}
-		if s.cover(r.check) {
-			list = append(list, r.conclude(s, g.title("from the check to "+r.actName()+", which moves after it"))...)
-		}
-	}
-	return list
-}
-
-// latch makes the decision final in its own critical section, by setting there
-// the flag that the teardown begins with. The teardown stays outside.
-func latch(r *race) []Proposal {
-	call := enclosing[*ast.CallExpr](r.Package, r.act)
-	if start := enclosing[*ast.GoStmt](r.Package, r.act); start != nil && start.Pos() == r.act {
-		call = start.Call
-	}
-	at, ok := r.placeOf(r.act)
-	if !ok || call == nil || r.callee(call) == nil {
-		return nil
-	}
-	decl := r.callee(call)
-	for _, store := range decl.Body.List {
-		flag := r.flagSetBy(store)
-		if flag == nil {
-			if r.lockOp(store) == nil {
-				return nil
-			}
-			continue
-		}
-		var list []Proposal
-		for _, g := range r.gates() {
-			s := r.section(g, at.stmt().Pos())
-			if s.direct = false; r.mentionsBeside(decl.Body, store, flag) {
-				return nil // it would take the teardown for done
-			}
-			text, ok := r.translate(s.Draft, store, r.receiverAs(decl, call), none)
-			if at.i > 0 && s.op(at.list[at.i-1]) != nil {
-				s.goal = at.list[at.i-1].Pos()
-			}
-			if s.arrival = text; ok && s.cover(r.check) {
-				list = append(list, r.conclude(s, fmt.Sprintf("Set %s before %s is released", flag.Name(), g.expr))...)
-			}
-		}
-		return list
-	}
-	return nil
-}
-
-// flagSetBy returns the shared variable that a statement gives a constant, or nil.
-func (p *Package) flagSetBy(s ast.Stmt) *types.Var {
-	if assign, ok := s.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && assign.Tok == token.ASSIGN && p.Info.Types[assign.Rhs[0]].Value != nil {
-		if v := p.variable(assign.Lhs[0]); !isLocal(v) {
-			return v
-		}
-	}
-	if call := callIn(s); call != nil {
-		if a := p.atomic(call); a != nil && a.op == "Store" && (p.Info.Types[a.args[0]].Value != nil || p.Info.Types[a.args[0]].IsNil()) {
-			return p.variable(a.target)
-		}
-	}
-	return nil
-}
-
-// mentionsBeside reports whether a body, or a function that it calls, names v
-// outside one statement.
-func (p *Package) mentionsBeside(body *ast.BlockStmt, except ast.Stmt, v *types.Var) bool {
-	return slices.ContainsFunc(p.withCallees(body)[1:], func(n ast.Node) bool { return p.mentions(n, v) }) ||
-		slices.ContainsFunc(body.List, func(s ast.Stmt) bool { return s != except && p.mentions(s, v) })
 }

@@ -26,8 +26,7 @@ func hold(r *race) []Proposal {
 // holdOverWork is hold as a last resort, with that work under the lock too. In
 // a loop, the work is most likely a wait for the next request.
 func holdOverWork(r *race) []Proposal {
-	lines := r.Fset.PositionFor(r.act, false).Line - r.Fset.PositionFor(r.check, false).Line
-	if !r.worksBefore(r.act) || lines > maxLinesHeld || enclosing[*ast.ForStmt](r.Package, r.check) != nil {
+	if !r.worksBefore(r.act) || enclosing[*ast.ForStmt](r.Package, r.check) != nil {
 		return nil
 	}
 	return r.holds()
@@ -48,7 +47,8 @@ func (r *race) holds() []Proposal {
 	for _, g := range r.gates() {
 		for _, goal := range r.goals() {
 			s := r.section(g, goal)
-			if !s.cover(r.check) {
+			lines := r.Fset.PositionFor(goal, false).Line - r.Fset.PositionFor(r.check, false).Line
+			if lines > maxLinesHeld && r.worksBefore(goal) || !s.cover(r.check) {
 				continue
 			}
 			message := g.title("from the check to " + r.Files.Act(goal))

@@ -23,7 +23,8 @@ type section struct {
 	gate
 	goal token.Pos
 	// arrival, if set, is code to put before the statement at goal. The section
-	// ends with that code, which is cleared once it is placed. moved holds the statements that it comes from.
+	// ends with that code, which is cleared once it is placed. moved holds the
+	// statements that it comes from.
 	arrival string
 	moved   []ast.Stmt
 	// direct makes a go statement at the goal a plain call.
@@ -157,7 +158,7 @@ func (s *section) enter(stmt ast.Stmt) fork {
 			})
 			if text, ok := s.withoutLock(s.Draft, s.gate, call); ok {
 				s.Splice(call.Pos(), call.End(), text)
-			} else if !s.held && s.logs(call) {
+			} else if !s.held && s.reachesLog(call) {
 				s.review = cmp.Or(s.review, fmt.Sprintf("%s now runs with %s held: check that nothing it prints takes that lock", s.describe(call), s.expr))
 			} else if sel, ok := call.Fun.(*ast.SelectorExpr); ok && !s.held && model.IsInput(sel.Sel.Name) && !contains(call, s.goal) {
 				s.failed = true // only the rival's teardown may end it
