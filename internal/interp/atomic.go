@@ -23,7 +23,7 @@ func atomicPrimitive(fn *model.Func) primitive {
 		case is("Swap"):
 			m.store(cell, c.args[1], from, Atomic)
 		case is("Add"):
-			delta := c.args[1]
+			delta := m.pin(c.args[1], 1)
 			if narrow && delta.kind == number {
 				delta.n = int64(int32(delta.n))
 			}

@@ -34,6 +34,9 @@ func (m *Machine) branch(f *frame, in *model.Instr, cond Value) {
 		if e.Arm, e.Value = arm(truth), cond; block.Turns >= 0 {
 			e.Flags = Loops
 		}
+		if block.Flags&model.Counted != 0 {
+			e.Flags |= Ranges
+		}
 		if a, ok := m.scripted(); !ok || a == arm(truth) {
 			cond.from &^= foreignBit // the rival changed nothing here
 		}

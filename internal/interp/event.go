@@ -92,6 +92,7 @@ const (
 	Cancels                     // a Close of a context
 	Forced                      // a Wait that nothing in the run ended
 	Loops                       // a Branch inside a loop
+	Ranges                      // ... that is the condition of a loop over a range
 	Spins                       // a Set by a compare-and-swap from zero, in a loop
 	Recovered                   // a Panic that a deferred call stops
 )

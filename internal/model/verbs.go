@@ -12,6 +12,7 @@ var (
 		"evict finalize free halt hangup kill purge quit release remove shut shutdown stop tear teardown " +
 		"terminate unload unmap unmount unregister unsubscribe")
 	queryWords = set("add can get has is must needs new on register set should wait was will with")
+	partVerbs  = set("cancel delete deregister detach drop evict purge remove unregister unsubscribe")
 	stateWords = set("addr context done err error has id is len name state stats status string")
 	startVerbs = set("begin connect init initialize listen loop open run serve setup start")
 	inputVerbs = set("accept consume decode fetch listen next poll read receive recv run scan serve wait watch")
@@ -30,6 +31,18 @@ func IsTeardown(name string) bool {
 		previous = word
 	}
 	return false
+}
+
+// EndsReceiver reports whether a method of this name tears down its receiver,
+// rather than something that the receiver holds.
+func EndsReceiver(name string) bool {
+	n := 0
+	for word := range words(name) {
+		if n++; n > 2 || partVerbs[word] {
+			return false
+		}
+	}
+	return IsTeardown(name)
 }
 
 // IsQuery reports whether name is that of a call which only tells something.

@@ -25,7 +25,9 @@ func (g *gap) closing() bool {
 	case g.Subject.Op.Same(g.Rival.Op):
 		return false
 	case w.Kind == interp.Close:
-		return true
+		return !usage(w.Cell).Has(model.Sent) || g.read.Site.Instr.Flags.Has(model.Polls)
+	case w.Kind == interp.Set && w.Value.IsZero() && slices.ContainsFunc(g.Writes(w.Cell), func(t explore.Touch) bool { return isCounting(t.Event) }):
+		return false // a length, not a state
 	case w.Kind == interp.Remove && !w.Is(interp.Whole) && usage(w.Cell).Never(model.Raised):
 		return true
 	case w.Kind != interp.Remove && (w.Kind != interp.Set || !w.Value.IsConstant() && shape(w.Cell) != model.Error):
@@ -41,6 +43,8 @@ func (g *gap) closing() bool {
 	small := g.Rival.Op.Func.Weight < 4*maxStubWeight
 	return small && (!reopened || shape(w.Cell) == model.Bool && g.Rival.Op.Func.Effects.Has(model.Waits)) || isOneWay(w) && first(g.Rival.Events, ends) != nil
 }
+
+func isCounting(e *event) bool { return e.Kind == interp.Increment || e.Kind == interp.Decrement }
 
 // named reports whether e is part of something that is called a teardown.
 func named(e *event, t *explore.Trial) bool {

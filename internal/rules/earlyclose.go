@@ -54,7 +54,7 @@ func needs(e, teardown *event) bool {
 	case interp.Close:
 		return e.Kind == interp.Send
 	case interp.Call:
-		return e.Kind == interp.Call && !closes(e) && e.Callee != nil && e.Callee.Recv != "" && teardown.Callee != nil && teardown.Callee.Recv != "" &&
+		return e.Kind == interp.Call && !closes(e) && e.Callee != nil && e.Callee.Recv != "" && teardown.Callee != nil && teardown.Callee.Recv != "" && model.EndsReceiver(teardown.Callee.Base) &&
 			!model.IsInput(e.Callee.Base) && !model.IsQuery(e.Callee.Base)
 	}
 	return e.Kind == interp.Read

@@ -268,6 +268,9 @@ func (s *stale) late() []*event {
 // the step. Whatever a serial order also does is no race.
 func prevents(control *schedule, step *event) bool {
 	return control != nil && first(control.Events, func(e *event) bool {
+		if control.BySubject(e) && e.Kind == interp.Panic && e.Cause == interp.Explicit && e.Site.Instr.Op == model.Panic && e.Guard != 0 && e.Site.In.Func.Weight > maxStubWeight/2 {
+			return true // the check is an assertion about how callers behave
+		}
 		return control.BySubject(e) && e.Site.Hash() == step.Site.Hash() &&
 			(e.Kind == interp.Panic || e.Kind == step.Kind && (e.Cell == nil || e.On(step.Cell)))
 	}) == nil

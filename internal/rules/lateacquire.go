@@ -110,11 +110,14 @@ func seenAfter(s *schedule, act *event) bool {
 // harmOfCount: the rival has waited for the count, or found it at zero.
 func (g *gap) harmOfCount(s *stale, act *event) harm {
 	earlier := s.Events[s.Begins:act.Index]
-	if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) {
+	if wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) }); wait != nil && s.ByRival(wait) && (s.write.Index < wait.Index || g.closing()) {
 		return harm{wait, "has finished waiting", "the wait is already over"}
 	}
 	checked := s.On(s.read).In(act.Guard)
 	if g.Rival != nil && model.IsStart(g.Rival.Op.Func.Base) || !checked && (act.On(s.read.Cell) || clears(s.write)) {
+		return harm{}
+	}
+	if !act.Is(interp.Group) && !g.givenBack(act.Cell) && g.Subject.Op.Func.Weight >= 2*maxStubWeight {
 		return harm{}
 	}
 	for look := range each(earlier, func(e *event) bool { return e.Kind == interp.Read && e.On(act.Cell) && s.ByRival(e) }) {
@@ -136,10 +139,10 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	}
 	// The closer does not look at the count, so whoever does comes later.
 	switch {
-	case !checked || !g.closing() || !over(s.schedule, act) || s.Fresh(act.Cell):
-	case act.Is(interp.Group) && act.Is(interp.FromZero) && owner(act.Cell) == owner(s.read.Cell):
+	case !checked || !g.closing() || !over(s.schedule, act) || s.Fresh(act.Cell) || owner(act.Cell) != owner(s.read.Cell) || !within(1, s.read, act):
+	case act.Is(interp.Group) && act.Is(interp.FromZero):
 		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
-	case !act.Is(interp.Group) && g.Subject.Op.Func.Weight < 4*maxStubWeight && !g.Subject.Op.Background() && g.isHolding(act, s):
+	case !act.Is(interp.Group) && g.Subject.Op.Func.Weight < 4*maxStubWeight && !g.Subject.Op.Background() && g.isHolding(act):
 		return harm{nil, "has shut the gate", "counted in after the close"}
 	}
 	return harm{}
@@ -153,15 +156,20 @@ func testsForNone(t *interp.Trace, read *event, decided []*event) bool {
 	return test != nil && !test.Value.Involves(read.Value) && !usage(read.Cell).Never(model.Compared|model.Lowered)
 }
 
+// givenBack reports whether anything decrements a count.
+func (g *gap) givenBack(c *interp.Cell) bool {
+	return usage(c).Has(model.Decremented) || slices.ContainsFunc(g.Writes(c), func(t explore.Touch) bool { return t.Event.Kind == interp.Decrement })
+}
+
 // isHolding reports whether a count that the closer does not look at says who
 // holds something, rather than being a statistic: someone else waits for it or
 // tears down on it, or the code that will is not written yet.
-func (g *gap) isHolding(act *event, s *stale) bool {
+func (g *gap) isHolding(act *event) bool {
 	use := usage(act.Cell)
 	if use.Never(model.Read) {
 		return true
 	}
-	if !use.Has(model.Decremented) && !slices.ContainsFunc(g.Writes(act.Cell), func(t explore.Touch) bool { return t.Event.Kind == interp.Decrement }) {
+	if !g.givenBack(act.Cell) {
 		return false
 	}
 	tested := false
@@ -177,7 +185,7 @@ func (g *gap) isHolding(act *event, s *stale) bool {
 			return (closes(e) || e.Kind == interp.Signal) && within(1, t.Event, e)
 		}) != nil
 	})
-	return drained || !tested && !use.Has(model.Compared) && owner(act.Cell) == owner(s.read.Cell) && (g.Rival == nil || g.Rival.Op.Func.Weight < maxStubWeight)
+	return drained || !tested && !use.Has(model.Compared) && (g.Rival == nil || g.Rival.Op.Func.Weight < maxStubWeight)
 }
 
 // owner returns the object that c is a part of or, failing that, hangs from.

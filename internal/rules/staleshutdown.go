@@ -51,6 +51,9 @@ func staleShutdown(g *gap) *Race {
 	if decision == nil {
 		decision = s.read
 	}
+	if !promptly(s, decision, act) {
+		return nil
+	}
 	st, at := g.tell(s.schedule), source.Beside(act.Site, decision.Site)
 	st.check(s.read, act)
 	st.show(s.write, st.did(s.write))
@@ -66,6 +69,21 @@ func staleShutdown(g *gap) *Race {
 		r.Help = fmt.Sprintf("do %s in the critical section that checks %s, or make the decision final there", st.act(at), st.name(s.read))
 	}
 	return r
+}
+
+// promptly reports whether the teardown is what the decision is for, and not
+// some later part of a long operation that it lets go ahead.
+func promptly(s *stale, decision, act *event) bool {
+	if fn := decision.Site.In.Func; decision.Site.Instr.Flags.Has(model.Settled) && fn.Weight > 4*maxStubWeight {
+		return false
+	}
+	calls := 0
+	for e := range each(s.Events[decision.Index:act.Index], func(e *event) bool { return act.G.Descends(e.G) && e.G.Descends(decision.G) }) {
+		if e.Kind == interp.Call || e.Kind == interp.Send || e.Kind == interp.Insert || e.Kind == interp.Wait && e.Is(interp.Forced) {
+			calls++
+		}
+	}
+	return calls <= maxCalls
 }
 
 // controlOf returns a schedule in which the rival comes in time, and the subject
@@ -121,7 +139,7 @@ func (g *gap) acquires() bool {
 	case w == nil:
 		return shape(read.Cell) != model.Chan && !holdsResource(read.Cell)
 	case w.Kind == interp.Increment:
-		return seen.IsConstant() && (seen.Int() == 0 || seen.Int() == 1) && testsForNone(g.Subject.Trace, read, g.guarded)
+		return seen.IsConstant() && (seen.Int() == 0 || seen.Int() == 1) && testsForNone(g.Subject.Trace, read, g.guarded) && !g.addsItself()
 	case w.Kind == interp.Insert && shape(w.Cell) == model.Map && !read.Is(interp.Whole) && seen.IsZero():
 		// Looking up what is not there mostly leads to making it, or to an error.
 		return !g.addsItself() && g.suspects(func(e *event) bool {
@@ -147,17 +165,18 @@ func (g *gap) expires() bool {
 	}) != nil
 }
 
-// limits reports whether the subject compares a size with something unknown.
+// limits reports whether the subject compares a size with something unknown, or
+// goes through the entries to call them, rather than asking if there are any.
 func (g *gap) limits() bool {
 	on := g.Subject.On(g.read)
 	test := pick(g.guarded, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
-	return test != nil && test.Value.Involves(g.read.Value)
+	return test != nil && (test.Value.Involves(g.read.Value) || test.Is(interp.Ranges) && test.Site.In.Func.Effects.Has(model.Indirect))
 }
 
 // addsItself reports whether the subject, finding nothing, adds something. It is
 // then the first user, not the last.
 func (g *gap) addsItself() bool {
-	return first(g.Subject.Events[g.read.Index:], func(e *event) bool { return e.G == g.read.G && e.Kind == interp.Insert && e.On(g.read.Cell) }) != nil
+	return first(g.Subject.Events[g.read.Index:], func(e *event) bool { return e.G == g.read.G && e.Kind == g.write.Kind && e.On(g.read.Cell) }) != nil
 }
 
 // emptied reports whether the subject saw one last entry, and took it out.
@@ -218,6 +237,8 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		return true // wipes what the rival has just set up
 	case shape(e.Cell) != model.Bool && shape(e.Cell) != model.Int:
 		return false
+	case shape(e.Cell) == model.Int && slices.ContainsFunc(g.Writes(e.Cell), func(t explore.Touch) bool { return t.Event.Kind == interp.Increment }) && !e.On(s.read.Cell):
+		return false // a count is reset
 	}
 	// A latch: the rival tested it, or nothing does yet.
 	return usage(e.Cell).Never(model.Read) || shape(e.Cell) == model.Bool && inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown) || rivalDid(func(r *event) bool {
