@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/internal/repair/rewrite"
+	"github.com/closerace/closerace/internal/rules"
 )
 
 // absorb moves the act into the function literal that holds the lock for the
@@ -62,7 +63,13 @@ func absorb(r *race) []Proposal {
 	if cond != "" {
 		text = "if " + cond + " {\n" + rewrite.Indent(text) + "\n}"
 	}
-	d.After(body[len(body)-1], text)
+	// A use that the check did not decide at all goes where the check does decide.
+	last := body[len(body)-1]
+	if test, ok := last.(*ast.IfStmt); ok && cond == "" && r.Check == rules.LateUse && contains(test.Cond, r.check) &&
+		test.Else == nil && len(test.Body.List) > 0 && !r.mayLeave(test) {
+		last = test.Body.List[len(test.Body.List)-1]
+	}
+	d.After(last, text)
 	return []Proposal{p}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
 )
 
@@ -16,7 +17,7 @@ const (
 	maxReplays = 3   // of one pause against one rival
 )
 
-// A harm is a panic or a hang.
+// A harm is a panic, a hang, or an Add that a Wait has missed.
 type harm struct {
 	what  string
 	raced bool // it takes an interleaving
@@ -58,7 +59,11 @@ func (s *search) visit(w *explore.World) {
 					if d := w.Duel(subject, rival); d != nil {
 						duels++
 						s.played[key]++
-						s.duel(d, pause)
+						s.duel(d, pause, nil)
+						// What the rival does after its Wait may turn the subject away too late.
+						if wait := groupWait(subject, rival); wait != nil {
+							s.duel(d, pause, wait)
+						}
 					}
 				}
 			}
@@ -88,16 +93,29 @@ func within(site interp.Site, hosts []string) bool {
 	return false
 }
 
+// groupWait returns the rival's Wait for a group that the subject adds to, or nil.
+func groupWait(subject, rival *explore.Trial) *interp.Event {
+	for i := range rival.Events {
+		wait := &rival.Events[i]
+		if wait.Kind == interp.Wait && wait.Is(interp.Group) &&
+			slices.ContainsFunc(subject.Events, func(e interp.Event) bool { return e.Kind == interp.Increment && e.On(wait.Cell) }) {
+			return wait
+		}
+	}
+	return nil
+}
+
 // duel notes the harms of one schedule, but for those of a serial order.
-func (s *search) duel(d *explore.Duel, pause *interp.Event) {
+func (s *search) duel(d *explore.Duel, pause, hold *interp.Event) {
 	of := func(run *explore.Schedule) []string {
 		if run == nil {
 			return nil
 		}
 		return harmsOf(run.Trace)
 	}
-	for _, what := range of(d.Interleave(pause, nil)) {
-		if h := (harm{what, true}); !s.harms[h] && !slices.Contains(append(of(d.Interleave(nil, nil)), of(d.RivalFirst(nil))...), what) {
+	for _, what := range of(d.Interleave(pause, hold)) {
+		s.seen[what] = true
+		if h := (harm{what, true}); !s.harms[h] && !slices.Contains(append(of(d.Interleave(nil, nil)), of(d.RivalFirst(hold))...), what) {
 			s.harms[h] = true
 		}
 	}
@@ -111,6 +129,10 @@ func harmsOf(t *interp.Trace) []string {
 		switch e := &t.Events[i]; {
 		case e.Kind == interp.Decrement && e.Is(interp.Group) && e.Is(interp.FromZero) && e.G.Entry != nil:
 			list = append(list, hostOf(e.G.Entry)+" can make a WaitGroup negative")
+		case e.Kind == interp.Increment && e.Is(interp.Group) && e.Is(interp.FromZero) && slices.ContainsFunc(t.Events[:i], func(wait interp.Event) bool {
+			return wait.Kind == interp.Wait && wait.On(e.Cell) && wait.G.Role != e.G.Role
+		}):
+			list = append(list, lateAddAt(e.Site))
 		case e.Kind == interp.Panic && !t.Misuse && !e.Is(interp.Recovered) && e.Cause != interp.Explicit:
 			list = append(list, panicAt(e.Site))
 		}
@@ -130,9 +152,26 @@ func harmsOf(t *interp.Trace) []string {
 	return list
 }
 
-func panicAt(site interp.Site) string {
+func panicAt(site interp.Site) string { return doer(site) + " can panic" }
+
+func lateAddAt(site interp.Site) string { return doer(site) + " can add to a WaitGroup after its Wait" }
+
+func doer(site interp.Site) string {
 	if site = source.Local(site); site.In == nil {
-		return "an operation can panic"
+		return "an operation"
 	}
-	return hostOf(site.In.Func) + " can panic"
+	return hostOf(site.In.Func)
+}
+
+// persists returns the harm of a race if some schedule still shows it. A step
+// that panics is not mended while it does so in any order at all.
+func (s *search) persists(r *rules.Race) (harm, bool) {
+	switch r.Check {
+	case rules.LateAcquire:
+		h := harm{lateAddAt(r.Act), true}
+		return h, s.harms[h]
+	case rules.DoubleClose, rules.LateUse, rules.EarlyClose:
+		return harm{panicAt(r.Act), true}, s.seen[panicAt(r.Act)]
+	}
+	return harm{}, false
 }

@@ -22,6 +22,7 @@ type search struct {
 	scope
 	races  map[string]int
 	harms  map[harm]bool
+	seen   map[string]bool // the harms of all duels, whether a serial order has them or not
 	played map[pairing]int
 }
 
@@ -42,7 +43,7 @@ func (p *Package) search(in scope) *search {
 	if s := p.searches[key]; s != nil {
 		return s
 	}
-	s := &search{scope: in, races: map[string]int{}, harms: map[harm]bool{}, played: map[pairing]int{}}
+	s := &search{scope: in, races: map[string]int{}, harms: map[harm]bool{}, seen: map[string]bool{}, played: map[pairing]int{}}
 	want := func(t *model.Type) bool { return slices.Contains(in.types, typeName(t)) }
 	races, _ := rules.FindIn(p.model, p.in.Files, want, s.visit)
 	for _, r := range races {

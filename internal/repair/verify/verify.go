@@ -142,9 +142,9 @@ func (c *Change) Removes(races ...*rules.Race) error {
 		}
 	}
 	news := added(before.harms, after.harms)
-	// The act must not panic any more, unless a race that is left explains it.
+	// The rules may miss what is left of a race. Only another race excuses its harm.
 	for _, r := range races {
-		if h := (harm{panicAt(r.Act), true}); after.harms[h] && len(after.races) == 0 && (r.Check == rules.DoubleClose || r.Check == rules.LateUse || r.Check == rules.EarlyClose) {
+		if h, ok := after.persists(r); ok && len(after.races) == 0 {
 			news = append(news, h)
 		}
 	}
