@@ -142,9 +142,8 @@ func (g *gap) acquires() bool {
 		return seen.IsConstant() && (seen.Int() == 0 || seen.Int() == 1) && testsForNone(g.Subject.Trace, read, g.guarded) && !g.addsItself()
 	case w.Kind == interp.Insert && shape(w.Cell) == model.Map && !read.Is(interp.Whole) && seen.IsZero():
 		// Looking up what is not there mostly leads to making it, or to an error.
-		return !g.addsItself() && g.suspects(func(e *event) bool {
-			return (e.Kind == interp.Remove || closes(e) && (e.Callee == nil || e.Callee.Recv != "")) && within(0, read, e)
-		})
+		act := pick(g.guarded, g.mayTearDown)
+		return !g.addsItself() && (act.Kind == interp.Remove || closes(act) && (act.Callee == nil || act.Callee.Recv != "")) && within(0, read, act)
 	case w.Kind == interp.Insert, w.Kind == interp.Send:
 		return seen.IsZero() && !g.limits() && !g.addsItself() || g.emptied() || g.idleEntry()
 	case w.Kind != interp.Set || shape(w.Cell) != model.Bool && shape(w.Cell) != model.Int:
@@ -242,7 +241,7 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 	}
 	// A latch: the rival tested it, or nothing does yet.
 	return usage(e.Cell).Never(model.Read) || shape(e.Cell) == model.Bool && inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown) || rivalDid(func(r *event) bool {
-		return r.Kind == interp.Branch && slices.ContainsFunc(s.Sources(r.From), func(read *event) bool { return read.On(e.Cell) })
+		return r.Kind == interp.Branch && r.G == s.write.G && slices.ContainsFunc(s.Sources(r.From), func(read *event) bool { return read.On(e.Cell) })
 	})
 }
 
