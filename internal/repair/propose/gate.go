@@ -8,6 +8,7 @@ import (
 
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
 )
 
 // A gate is a lock that could keep the rival out of the gap.
@@ -61,7 +62,28 @@ func (r *race) gates() []gate {
 	if len(r.heldBy(r.Read)) == 0 {
 		list = append(list, r.newGates()...)
 	}
+	if r.shutsLate() {
+		// Only a lock that the rival holds from its sweep to its write can help.
+		return slices.DeleteFunc(list, func(g gate) bool {
+			return !slices.ContainsFunc(r.heldBy(r.Write), func(op *lockOp) bool { return op.mutex == g.mutex })
+		})
+	}
 	return list
+}
+
+// shutsLate reports whether the rival sweeps or waits before it shuts the gate.
+func (r *race) shutsLate() bool {
+	write := source.Written(r.Write)
+	if r.Check != rules.LateAcquire || !source.IsLocal(write) {
+		return false
+	}
+	isWrite := func(step rules.Step) bool {
+		return step.Rival && step.Pos <= write.Instr.Pos && write.Instr.Pos <= step.End
+	}
+	i := slices.IndexFunc(r.Steps, isWrite)
+	return i > 0 && slices.ContainsFunc(r.Steps[:i], func(step rules.Step) bool {
+		return step.Rival && !slices.ContainsFunc(frames(r.Write), func(pos token.Pos) bool { return step.Pos <= pos && pos <= step.End })
+	})
 }
 
 // mayShare reports whether the act needs no lock of its own.

@@ -21,7 +21,7 @@ func claimEarly(r *race) []Proposal { return r.hoistAt(r.claim()) }
 
 func (r *race) hoistAt(pos token.Pos) []Proposal {
 	at, ok := r.placeOf(pos)
-	if !ok || !isSimple(at.stmt()) {
+	if !ok || !isSimple(at.stmt()) || r.lastMark().IsValid() {
 		return nil
 	}
 	var list []Proposal

@@ -51,7 +51,7 @@ func (r *race) holds() []Proposal {
 			if lines > maxLinesHeld && r.worksBefore(goal) || !s.cover(r.check) {
 				continue
 			}
-			message := g.title("from the check to " + r.Files.Act(goal))
+			message := g.title("from the check to " + r.goalName(goal))
 			if short := r.section(g, goal); !s.busy && short.coverToEnd(r.check) {
 				short.review, short.callsBack = s.review, s.callsBack
 				list = append(list, r.conclude(short, message)...)
@@ -102,11 +102,22 @@ func (g gate) title(extent string) string {
 	return fmt.Sprintf("Hold %s %s", g.expr, extent)
 }
 
+// goalName names a step, or the statement that begins at goal.
+func (r *race) goalName(goal token.Pos) string {
+	if at, ok := r.placeOf(goal); ok && at.stmt().Pos() == goal && callIn(at.stmt()) != nil {
+		return r.describe(callIn(at.stmt()))
+	}
+	return r.Files.Act(goal)
+}
+
 // goals returns the places that a section from the check might have to reach.
 func (r *race) goals() []token.Pos {
 	goals := []token.Pos{r.act}
 	if claim := r.claim(); claim.IsValid() {
 		goals = []token.Pos{claim, max(claim, r.act)}
+	}
+	if last := r.lastMark(); last.IsValid() {
+		goals = []token.Pos{last}
 	}
 	// A teardown may take several steps, of which the act is the first.
 	if at, ok := r.placeOf(r.act); ok && r.Check != rules.LateAcquire {
@@ -118,6 +129,27 @@ func (r *race) goals() []token.Pos {
 		}
 	}
 	return slices.Compact(goals)
+}
+
+// lastMark returns where a shutdown, after its act, last unlists or marks what
+// it has torn down. Until then a rival would take that for alive.
+func (r *race) lastMark() (last token.Pos) {
+	if r.Check != rules.StaleShutdown {
+		return token.NoPos
+	}
+	for _, at := range r.places(r.act, false) {
+		for _, outer := range at.rest() {
+			for s := range each[ast.Stmt](outer) {
+				if r.flagSetBy(s) != nil || callIn(s) != nil && r.builtin(callIn(s)) == "delete" && !isLocal(r.variable(callIn(s).Args[0])) {
+					last = s.Pos()
+				}
+			}
+		}
+		if r.leaves(at.list, at.stmt().Pos()) {
+			break
+		}
+	}
+	return last
 }
 
 // claim returns where a closer sets the flag that it has checked, if it does so

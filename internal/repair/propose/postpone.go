@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
 )
@@ -14,7 +15,7 @@ import (
 // postpone moves a snapshot or a teardown, and what depends on it, after the wait.
 func postpone(r *race) []Proposal {
 	m, to, ok := r.newMove()
-	if !ok || !m.gather(to) {
+	if !ok || !m.gather(to) || r.unblocksReaders(m.stmts...) {
 		return nil
 	}
 	// The statement that waits may use the snapshot, further on.
@@ -88,7 +89,38 @@ func (m *move) pastGate(wait place) (place, bool) {
 // isBookkeeping accepts the calls that no wait depends on.
 func (p *Package) isBookkeeping(call *ast.CallExpr) bool {
 	name := p.builtin(call)
-	return p.isQuiet(call) || name == "delete" || name == "clear"
+	return p.isQuiet(call) || name == "delete" || name == "clear" || p.atomic(call) != nil && p.atomic(call).op == "Swap"
+}
+
+// unblocksReaders reports whether the statements tear down things of a type that
+// the package reads from with no context to cancel. A wait for such a reader
+// ends only because of them.
+func (p *Package) unblocksReaders(list ...ast.Stmt) bool {
+	var swept []types.Type
+	for _, s := range list {
+		for _, n := range p.withCallees(s) {
+			for call := range every[*ast.CallExpr](n) {
+				if sel, ok := call.Fun.(*ast.SelectorExpr); ok && model.IsTeardown(sel.Sel.Name) && p.callee(call) == nil && isLocal(p.variable(sel.X)) {
+					swept = append(swept, p.Info.TypeOf(sel.X))
+				}
+			}
+		}
+	}
+	isContext := func(e ast.Expr) bool { return types.TypeString(p.Info.TypeOf(e), nil) == "context.Context" }
+	for _, file := range p.Files {
+		for call := range every[*ast.CallExpr](file) {
+			sel, ok := call.Fun.(*ast.SelectorExpr)
+			if !ok || swept == nil || !model.IsInput(sel.Sel.Name) || slices.ContainsFunc(call.Args, isContext) {
+				continue
+			}
+			for id := range each[*ast.Ident](call) {
+				if v := p.variable(id); v != nil && slices.ContainsFunc(swept, func(t types.Type) bool { return types.Identical(t, v.Type()) }) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func isDefinition(s ast.Stmt) bool {
@@ -114,7 +146,7 @@ func (p *Package) isWait(s ast.Stmt) bool {
 func deferTeardown(r *race) []Proposal {
 	m, _, ok := r.newMove()
 	at, found := r.placeOf(r.At.Instr.Pos)
-	if !ok || !found || callIn(at.stmt()) == nil || len(r.heldAt(at.stmt().Pos())) > 0 {
+	if !ok || !found || callIn(at.stmt()) == nil || r.unblocksReaders(at.stmt()) || len(r.heldAt(at.stmt().Pos())) > 0 {
 		return nil
 	}
 	for _, outer := range r.places(at.stmt().Pos(), false) {
@@ -126,4 +158,24 @@ func deferTeardown(r *race) []Proposal {
 	early := r.describe(callIn(at.stmt()))
 	_, wait := m.names()
 	return []Proposal{{Draft: m.Draft, Message: fmt.Sprintf("Defer %s, so that it comes after %s", early, wait), Review: m.caution(early)}}
+}
+
+// deferFirst defers a teardown before a deferred wait, so that it runs after it.
+func deferFirst(r *race) []Proposal {
+	if r.Wait.In == nil || !source.IsLocal(source.Beside(r.Wait, r.At)) {
+		return nil
+	}
+	m := &move{race: r, Draft: r.NewDraft(), wait: source.Beside(r.Wait, r.At).Instr.Pos}
+	wait, teardown, ok := r.meet(m.wait, r.At.Instr.Pos)
+	if !ok || wait.i == teardown.i || !isDeferred(wait.stmt()) || !isDeferred(teardown.stmt()) || r.unblocksReaders(teardown.stmt()) {
+		return nil
+	}
+	for _, s := range wait.list[wait.i+1 : teardown.i] {
+		if r.mayLeave(s) || r.lockOp(s) != nil || r.mentions(teardown.stmt(), r.written(s)...) {
+			return nil
+		}
+	}
+	m.Before(wait.stmt(), m.Cut(teardown.stmt(), teardown.stmt()))
+	early, waits := m.names()
+	return []Proposal{{Draft: m.Draft, Message: fmt.Sprintf("Defer %s first, so that it comes after %s", early, waits), Review: m.caution(early)}}
 }

@@ -45,7 +45,7 @@ var repairs = map[string][]func(*race) []Proposal{
 	rules.LateAcquire:   {swapCount, rollBackSwap, countAfterCheck, hoist, absorb, hold, rollBack, recheck, holdOverWork},
 	rules.StaleShutdown: {hoist, absorb, hold, detach, latch, recheck, holdOverWork},
 	rules.StaleSnapshot: {postpone, deferTeardown},
-	rules.EarlyClose:    {postpone, deferTeardown},
+	rules.EarlyClose:    {postpone, deferTeardown, deferFirst},
 	rules.DoubleClose:   {swapFlag, closeOnce, absorb, hold, claimLatch, claimEarly, holdOverWork},
 	rules.LateUse:       {absorb, hold, recheck, holdOverWork},
 }

@@ -22,7 +22,7 @@ func rollBackSwap(r *race) []Proposal {
 func rollBack(r *race) []Proposal {
 	at, ok := r.placeOf(r.act)
 	call := enclosing[*ast.CallExpr](r.Package, r.act)
-	if !ok || call == nil {
+	if !ok || call == nil || r.shutsLate() {
 		return nil
 	}
 	d := r.NewDraft()

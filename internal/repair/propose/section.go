@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -59,11 +60,22 @@ func (s *section) cover(check token.Pos) bool {
 		}
 	}
 	if !s.held {
+		s.failed = slices.ContainsFunc(from.list[from.i:to.i+1], s.testsOwner)
 		s.Before(from.stmt(), s.lock())
 	}
 	s.start, s.end = from.stmt().Pos(), to.stmt().End()
 	s.reach(from.list[from.i:])
 	return !s.failed && s.arrival == ""
+}
+
+// testsOwner reports whether a statement doubts that the lock is there at all.
+func (s *section) testsOwner(stmt ast.Stmt) bool {
+	for e := range each[*ast.BinaryExpr](stmt) {
+		if s.Info.Types[e.Y].IsNil() && strings.HasPrefix(s.expr+".", types.ExprString(e.X)+".") {
+			return true
+		}
+	}
+	return false
 }
 
 // op returns what a statement does to the section's lock, or nil.
