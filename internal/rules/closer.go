@@ -41,7 +41,7 @@ func (g *gap) closing() bool {
 		return !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && t.Event.Value.IsZero() != w.Value.IsZero()
 	})
 	small := g.Rival.Op.Func.Weight < 4*maxStubWeight
-	return small && (!reopened || shape(w.Cell) == model.Bool && g.Rival.Op.Func.Effects.Has(model.Waits)) || isOneWay(w) && first(g.Rival.Events, ends) != nil
+	return small && (!reopened || shape(w.Cell) == model.Bool && g.Rival.Op.Func.Effects.Has(model.Waits)) || isOneWay(w) && w.Value.IsConstant() && first(g.Rival.Events, ends) != nil
 }
 
 func isCounting(e *event) bool { return e.Kind == interp.Increment || e.Kind == interp.Decrement }

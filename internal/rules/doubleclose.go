@@ -59,7 +59,7 @@ func repeats(a, b *event) bool {
 func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 	if act := crash(s.schedule, interp.ClosedClose, interp.NilUse); act != nil && slices.Contains(s.guarded, act) {
 		alone := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && closes(e) })
-		if earlier, _ := culprit(s.schedule, act); earlier != nil && alone != nil {
+		if earlier, _ := culprit(s.schedule, act); earlier != nil && alone != nil && forRival(s.schedule, earlier) && (earlier.G.Role == interp.Rival || earlier.Site.Instr != act.Site.Instr) {
 			if act.Cause == interp.NilUse && !synchronised(s.read) {
 				return nil, nil, "", "" // a plain data race
 			} else if act.Cause == interp.NilUse {

@@ -142,7 +142,7 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	case !checked || !g.closing() || !over(s.schedule, act) || s.Fresh(act.Cell) || owner(act.Cell) != owner(s.read.Cell) || !within(1, s.read, act):
 	case act.Is(interp.Group) && act.Is(interp.FromZero):
 		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
-	case !act.Is(interp.Group) && g.Subject.Op.Func.Weight < 4*maxStubWeight && !g.Subject.Op.Background() && g.isHolding(act):
+	case !act.Is(interp.Group) && g.Subject.Op.Func.Weight < 2*maxStubWeight && !g.Subject.Op.Background() && g.isHolding(act):
 		return harm{nil, "has shut the gate", "counted in after the close"}
 	}
 	return harm{}
@@ -268,7 +268,7 @@ func (g *gap) emptyTeardown(s *stale, act *event) *event {
 // drains reports whether the rival takes a message out after shutting the gate.
 func drains(inTime *schedule, send *event) bool {
 	return inTime != nil && first(inTime.Events[inTime.Begins:], func(e *event) bool {
-		return inTime.ByRival(e) && e.Kind == interp.Receive && e.On(send.Cell) && (e.G.Role == interp.Rival || e.Site.Instr.Flags.Has(model.Polls))
+		return inTime.ByRival(e) && e.Kind == interp.Receive && e.On(send.Cell) && (e.G.Role == interp.Rival && first(inTime.Events[e.Index:], func(back *event) bool { return back.G == e.G && back.Kind == interp.Send && back.On(e.Cell) }) == nil || e.Site.Instr.Flags.Has(model.Polls))
 	}) != nil
 }
 

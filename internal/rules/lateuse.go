@@ -34,8 +34,11 @@ func lateUse(g *gap) *Race {
 		if nilRead == nil {
 			return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
 		}
+		guess := ""
 		if !synchronised(s.read) && holdsResource(s.read.Cell) && !synchronised(nilRead) {
 			return nil // a plain data race
+		} else if !guardedHere(cause) && max(g.Subject.Op.Func.Weight, g.Rival.Op.Func.Weight) >= 4*maxStubWeight {
+			guess = overlap(s) // large code that takes no lock to clear it has more likely ruled that out
 		}
 		// One stale check may let several fields go nil; the first names the race.
 		nilRead = pick(s.late(), func(e *event) bool {
@@ -44,7 +47,7 @@ func lateUse(g *gap) *Race {
 		if nilRead == nil {
 			return nil
 		}
-		return g.lateUseRace(s, act, useSite(nilRead, s.read), last(s.Events[:nilRead.Index], func(e *event) bool { return e.Kind.Changes() && e.On(nilRead.Cell) }), "")
+		return g.lateUseRace(s, act, useSite(nilRead, s.read), last(s.Events[:nilRead.Index], func(e *event) bool { return e.Kind.Changes() && e.On(nilRead.Cell) }), guess)
 	}
 	for _, act := range s.late() {
 		if act.Kind != interp.Call || closes(act) || act.Callee == nil || act.Callee.Recv == "" {
@@ -68,6 +71,9 @@ func (g *gap) usesWhatRivalEnds(e *event) bool {
 		return g.byRival(t) && (e.Kind == interp.Read && (clears(t.Event) || deletes(t.Event) && !e.Is(interp.Whole) && e != g.read) || e.Kind != interp.Read && closes(t.Event))
 	})
 }
+
+// guardedHere reports whether e is atomic, or under a lock that its operation took.
+func guardedHere(e *event) bool { return e.Is(interp.Atomic) || e.Held != nil && e.Held.Since >= 0 }
 
 func survives(control *schedule) bool {
 	return control != nil && crash(control, interp.ClosedSend, interp.NilUse, interp.NilMap) == nil
@@ -135,6 +141,7 @@ func (g *gap) lateUseRace(s *stale, act *event, at interp.Site, cause *event, gu
 			at = crashAt
 		}
 		st.fail(act, at, "panics: nil dereference")
+		r.nils = true
 		r.Message = fmt.Sprintf("%s can be nil here, and its use panics, after %s has cleared it", name, rival)
 	}
 	r.Message += ": " + st.gap(s.read, act)

@@ -42,6 +42,8 @@ type Race struct {
 	// The sites of the stale read, of the step that it makes wrong, of the
 	// rival's write and of the wait, where the race has them.
 	Read, Act, Write, Wait interp.Site
+
+	nils bool // the act uses a field that the rival has cleared
 	// Again is the teardown that backing out repeats, if that is the harm.
 	Again interp.Site
 	// Writes holds the Write of every schedule that was seen to reach the race.
@@ -135,7 +137,8 @@ func (r *Race) same(other *Race) bool {
 		return true
 	case r.Check == StaleShutdown && other.Check == LateAcquire && written(r.Write) == written(other.Act) && source.Host(r.At) == source.Host(other.At):
 		return true
-	case r.Check == LateUse && other.Check == LateUse && source.Host(r.At) == source.Host(other.At) && written(r.Write) == written(other.Write):
+	case r.Check == LateUse && other.Check == LateUse && written(r.Write) == written(other.Write) &&
+		(source.Host(r.At) == source.Host(other.At) || written(r.Read) == written(other.Read) && r.nils && other.nils):
 		return true
 	case r.Check == other.Check && (r.Check == EarlyClose || r.Check == StaleSnapshot):
 		return source.Host(r.At) == source.Host(other.At) && written(r.Act) == written(other.Act)

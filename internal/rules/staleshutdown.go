@@ -77,6 +77,10 @@ func promptly(s *stale, decision, act *event) bool {
 	if fn := decision.Site.In.Func; decision.Site.Instr.Flags.Has(model.Settled) && fn.Weight > 4*maxStubWeight {
 		return false
 	}
+	if call, test := source.Beside(act.Site, decision.Site).Instr, source.Beside(decision.Site, act.Site).Instr; call.Op != model.Defer && call.Pos.IsValid() && call.Pos < test.Pos &&
+		decision.Is(interp.Loops) {
+		return false // it belongs to the loop's next turn
+	}
 	calls := 0
 	for e := range each(s.Events[decision.Index:act.Index], func(e *event) bool { return act.G.Descends(e.G) && e.G.Descends(decision.G) }) {
 		if e.Kind == interp.Call || e.Kind == interp.Send || e.Kind == interp.Insert || e.Kind == interp.Wait && e.Is(interp.Forced) {

@@ -86,7 +86,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	}
 	wait := awaited(s, add)
 	read := last(s.Events[s.Begins:add.Index], func(e *event) bool { return e.G.Role == interp.Rival && e.Kind == interp.Read && e.On(alone.Cell) })
-	if wait == nil || read == nil || s.Rival.State != interp.Done && !d.Rival.Op.Background() || !near(read, outermostWait(s, wait, s.Rival)) || backsOut(s, add) || readAfter(s, add, s.ByRival) {
+	if wait == nil || read == nil || s.Rival.State != interp.Done || repeated(s, wait) || !near(read, outermostWait(s, wait, s.Rival)) || backsOut(s, add) || readAfter(s, add, s.ByRival) {
 		return nil
 	}
 	inTime := d.Interleave(alone, nil)
@@ -105,6 +105,12 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	st.show(add, st.did(add))
 	st.fail(wait, source.Beside(wait.Site, read.Site), "the wait ends, and the new work is missed")
 	return snapshotRace(st, at, read, add, wait, shortName(subjectName(s)))
+}
+
+// repeated reports whether a wait is one turn of a worker's loop. It comes
+// round to its snapshot again.
+func repeated(s *schedule, wait *event) bool {
+	return wait.Is(interp.Forced) && len(wait.Site.Instr.Cases) > 1 && s.Rival.Origin.In != nil
 }
 
 // isPendingWork reports whether use, which a closer misses, is work that the
