@@ -84,10 +84,14 @@ func repositoryRoot(dir string) string {
 
 // tell prints all that a run has to say beside its findings.
 func tell(opts *options, result *driver.Result) {
-	if opts.debug {
-		for _, note := range result.Notes {
-			say("debug: %s: %s: %s", note.Start.In(report.ShortPath(opts.Dir, note.File)), note.Function, note.Text)
+	for _, note := range result.Notes {
+		if at := note.Start.In(report.ShortPath(opts.Dir, note.File)); note.Limit {
+			say("warning: %s: %s: %s", at, note.Function, note.Text)
+		} else if opts.debug {
+			say("debug: %s: %s: %s", at, note.Function, note.Text)
 		}
+	}
+	if opts.debug {
 		for _, pkg := range result.Analysed {
 			say("debug: analysed %s", pkg)
 		}

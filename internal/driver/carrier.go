@@ -43,7 +43,7 @@ func carrier(s *suite.Suite) *analysis.Analyzer {
 				v.Findings = append(v.Findings, misuse.Finding(pass))
 			}
 			for _, note := range result.Notes {
-				v.Notes = append(v.Notes, Note{finding.SpanOf(pass.Fset, note.Pos, note.Pos), note.Function, note.Text})
+				v.Notes = append(v.Notes, Note{finding.SpanOf(pass.Fset, note.Pos, note.Pos), note.Function, note.Text, note.Limit})
 			}
 			text, err := json.Marshal(v)
 			pass.Report(analysis.Diagnostic{Pos: pass.Files[0].Package, Message: string(text)})

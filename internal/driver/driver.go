@@ -50,6 +50,7 @@ type Result struct {
 type Note struct {
 	finding.Span
 	Function, Text string
+	Limit          bool // a fixed limit left code out
 }
 
 // Run analyses what it can. All that it cannot is among the result's Failures.

@@ -27,8 +27,9 @@ const Reach = 4
 
 // A Note tells a user where the search was cut short.
 type Note struct {
-	Func *model.Func
-	Text string
+	Func  *model.Func
+	Text  string
+	Limit bool // the code is beyond a fixed limit, and was not looked at
 }
 
 // Package calls visit with each starting state of the package's types, and of
@@ -74,7 +75,7 @@ type explorer struct {
 }
 
 func (x *explorer) note(f *model.Func, text string) {
-	if n := (Note{f, text}); f != nil && f.Source != nil && !x.noted[n] {
+	if n := (Note{Func: f, Text: text}); f != nil && f.Source != nil && !x.noted[n] {
 		x.noted[n] = true
 		x.notes = append(x.notes, n)
 	}
@@ -184,7 +185,9 @@ func (w *World) search(parent *World) {
 	}
 	if parent == nil {
 		if len(w.ops) > maxFamilyOps {
-			w.note(w.ops[maxFamilyOps].Func, fmt.Sprintf("only the first %d operations of a type are tried", maxFamilyOps))
+			if fn := w.ops[maxFamilyOps].Func; fn.Source != nil {
+				w.notes = append(w.notes, Note{fn, fmt.Sprintf("only the first %d operations of a type are tried", maxFamilyOps), true})
+			}
 			w.ops = w.ops[:maxFamilyOps]
 		}
 		w.limit = w.m.Steps + baseSteps + stepsPerOp*len(w.ops)

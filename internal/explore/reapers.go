@@ -26,7 +26,10 @@ func (op *Op) Member() bool { return op.member }
 func (w *World) loops() []*model.Func {
 	var list []*model.Func
 	add := func(fn *model.Func) {
-		if fn != nil && fn.Recv == w.Type.Name && w.Type.Method(fn.Base) != nil && w.Type.Method(fn.Base).Entry == model.Internal && fn.Effects.Has(model.Syncs) {
+		if fn == nil || fn.Recv != w.Type.Name || !fn.Effects.Has(model.Syncs) {
+			return
+		}
+		if m := w.Type.Method(fn.Base); m != nil && m.Entry == model.Internal {
 			list = append(list, fn)
 		}
 	}

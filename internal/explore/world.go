@@ -104,12 +104,6 @@ func (w *World) construct(maker *model.Func) bool {
 	return slices.ContainsFunc(w.objects, func(o object) bool { return o.typ == w.Type })
 }
 
-// setUp applies a trial to the world, and reports whether it came out usable.
-func (w *World) setUp(t *Trial) bool {
-	w.last = t
-	return w.commit(t.Op, t.route)
-}
-
 // commit runs op for good, and adopts the handles and goroutines that it leaves.
 // Those goroutines do not start, unless op waits for them.
 func (w *World) commit(op *Op, route interp.Route) bool {
@@ -150,36 +144,4 @@ func (w *World) adoptGoroutines(trace *interp.Trace) {
 			w.ops = append(w.ops, &Op{Op: interp.Op{Func: g.Entry}, id: g.ID, background: true, depth: w.depth})
 		}
 	}
-}
-
-// setups picks the trials that lead to the most different states: those that
-// spawn, hand something out, or acquire.
-func (w *World) setups(parent *World) []*Trial {
-	if w.depth >= maxDepth || (w.Lazy || w.Type == nil) && w.depth >= 1 {
-		return nil
-	}
-	var list []*Trial
-	for _, t := range w.Trials {
-		// A second set-up must be one that the first has made possible.
-		if !t.Op.background && !t.Op.reaper && !t.Op.member && t.succeeds() && t.richness() > 0 && !t.inherited && (parent == nil || t.novel) &&
-			!model.IsTeardown(t.Op.Func.Base) {
-			list = append(list, t)
-		}
-	}
-	slices.SortStableFunc(list, func(a, b *Trial) int { return b.richness() - a.richness() })
-	limit := maxSetups
-	if parent != nil {
-		limit /= 3
-	}
-	var picked []*Trial
-	done := map[uint64]bool{}
-	if w.last != nil {
-		w.last.adds(done)
-	}
-	for _, t := range list {
-		if t.adds(done) && len(picked) < limit {
-			picked = append(picked, t)
-		}
-	}
-	return picked
 }

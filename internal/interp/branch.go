@@ -24,7 +24,7 @@ func (m *Machine) branch(f *frame, in *model.Instr, cond Value) {
 	case turns > 0 && !known: // one turn shows what an unknown loop does
 		truth = then.Exits
 		m.assume(cond, truth)
-	case block.Flags&model.Counted != 0 && (turns >= maxCountedTurns || turns >= 2 && f.turns >= maxFrameTurns || turns >= maxPlainTurns && !f.fn.Effects.Has(model.Syncs)):
+	case block.Flags&model.Counted != 0 && f.hasTurnedEnough(turns):
 		truth = then.Exits
 	case !known:
 		truth = m.decide(cond, !in.Flags.Has(model.LikelyNot), [2]int32{then.Gain, other.Gain})
@@ -43,6 +43,10 @@ func (m *Machine) branch(f *frame, in *model.Instr, cond Value) {
 		m.pushGuard(f, block.Join, cond.from)
 	}
 	m.follow(f, arm(truth))
+}
+
+func (f *frame) hasTurnedEnough(turns int64) bool {
+	return turns >= maxCountedTurns || turns >= 2 && f.turns >= maxFrameTurns || turns >= maxPlainTurns && !f.fn.Effects.Has(model.Syncs)
 }
 
 // pushGuard makes all that runs until join depend on from.

@@ -96,7 +96,8 @@ func (m *Machine) dispatch(call *pending) bool {
 	recv, name := call.args[0], call.fn.Base
 	if iface := call.site.Instr.Type; recv.typ == nil && recv.kind == symbol && iface != nil && iface.Sole != nil {
 		// A default that does nothing says little about what users pass.
-		if method := iface.Sole.Method(name); method != nil && (method.Func.Effects.Has(model.Syncs) || !token.IsExported(name) || !token.IsExported(iface.Name[strings.LastIndexByte(iface.Name, '.')+1:])) && m.hope(recv) {
+		open := token.IsExported(name) && token.IsExported(iface.Name[strings.LastIndexByte(iface.Name, '.')+1:])
+		if method := iface.Sole.Method(name); method != nil && (!open || method.Func.Effects.Has(model.Syncs)) && m.hope(recv) {
 			recv.typ = iface.Sole
 		}
 	}
@@ -143,7 +144,8 @@ func (m *Machine) enter(call pending, result *model.Instr) {
 	// A stub says nothing, so its name and arguments must. The same goes for a
 	// teardown whose effects turn out to lie beyond the model.
 	announced := 0
-	if call.site.In != nil && !call.site.Instr.Flags.Has(model.Yields) && (fn.Effects.Has(model.Named) || fn.Weight == 1 && fn.Params > 0 && fn.Source != nil) {
+	isStub := fn.Weight == 1 && fn.Params > 0 && fn.Source != nil
+	if call.site.In != nil && !call.site.Instr.Flags.Has(model.Yields) && (isStub || fn.Effects.Has(model.Named)) {
 		m.emitCall(call)
 		announced = len(m.trace.Events)
 		m.trace.Events[announced-1].Kind = Enter
@@ -200,80 +202,5 @@ func (m *Machine) leave(f *frame, results []Value) {
 	if in := f.result; in != nil {
 		out := g.regs[caller.base+int(in.Dst):][:in.Results]
 		clear(out[copy(out, results):])
-	}
-}
-
-// tellsMore reports whether the running goroutine has, since the trace had the
-// given length, done or tested anything that says more than a name would.
-func (m *Machine) tellsMore(since int) bool {
-	for i := since; i < len(m.trace.Events); i++ {
-		e := &m.trace.Events[i]
-		if e.G == m.g && (e.Kind.Changes() || e.Kind == Wait || e.Kind == Spawn || e.Kind == Lock || e.Kind == Branch ||
-			e.Kind == Call && e.Callee != nil && e.Callee.Effects.Has(model.Named)) {
-			return true
-		}
-	}
-	return false
-}
-
-// carried returns what v came from, with the elements of a local slice.
-func (m *Machine) carried(v Value) Taint {
-	from := v.from
-	if v.kind == slice && v.cell != nil && m.local(v.cell) {
-		for _, k := range v.cell.kids {
-			from = m.union(from, k.cell.val.from)
-		}
-	}
-	return from
-}
-
-// fingerprint is the digest of v, with the size of a local map.
-func (m *Machine) fingerprint(v Value) uint64 {
-	if v.kind == reference && m.local(v.cell) {
-		return v.Digest() + uint64(len(v.cell.items))
-	}
-	return v.Digest()
-}
-
-func (m *Machine) emitCall(call pending) {
-	var receiver *Cell
-	from, digest := call.value.from, call.value.Digest()
-	for _, v := range call.args {
-		from, digest = m.union(from, m.carried(v)), model.Mix(digest, m.fingerprint(v))
-	}
-	subject := call.value
-	if call.fn != nil && len(call.args) > 0 {
-		subject = call.args[0]
-	}
-	switch {
-	case subject.kind == reference:
-		receiver = subject.cell
-	case subject.kind == symbol:
-		receiver = m.lazy(subject.sym, subject.cell)
-	}
-	e := m.emit(Call, receiver, from)
-	e.Callee, e.Value, e.Digest = call.fn, subject, digest
-}
-
-// callUnknown stands for a call whose body is unknown. It is taken to leave
-// shared state alone, and not to call its arguments.
-func (m *Machine) callUnknown(call pending, out []Value) {
-	if call.fn == nil && m.use(call.value) == nil {
-		return
-	}
-	m.emitCall(call)
-	var from Taint
-	if call.fn != nil && call.fn.Recv == "" {
-		from = m.unionOf(call.args)
-	}
-	for i := range out {
-		out[i] = unknown(given(model.Mix(m.key(), uint64(i)))).with(from)
-	}
-	m.qualify(call.site.Instr, out)
-	for i, v := range call.args {
-		// A variable whose address is passed before it is used is for output.
-		if c := v.cell; v.kind == reference && m.local(c) && c.fn == nil && c.val.isNil() && c.kids == nil && c.Field == nil && v.typ != nil {
-			m.store(c, unknown(given(model.Mix(m.key(), ^uint64(i)))), 0, 0)
-		}
 	}
 }

@@ -136,6 +136,11 @@ type Event struct {
 // Is reports whether e has any of the flags.
 func (e *Event) Is(some Flags) bool { return e.Flags&some != 0 }
 
+// Shared reports whether e synchronises, or concerns a field beside something that does.
+func (e *Event) Shared() bool {
+	return e.Held != nil || e.Is(Atomic) || e.Cell != nil && e.Cell.Field != nil && e.Cell.Field.Usage.Has(model.Beside)
+}
+
 // Alters reports whether e leaves its cell different for someone who tests it.
 func (e *Event) Alters() bool { return e.Kind.Changes() && e.Kind != Receive && !e.Is(Same) }
 
@@ -178,6 +183,15 @@ func (a *Activation) substance() int {
 		return 0
 	}
 	return 1
+}
+
+// Func returns the function that the site is in. That of an operation's own
+// call is empty.
+func (s Site) Func() *model.Func {
+	if s.In == nil {
+		return script
+	}
+	return s.In.Func
 }
 
 // Hash names the site, with its chain of callers, in every run.

@@ -28,7 +28,7 @@ type body struct {
 func (l *lowering) translate(fn *ssa.Function) {
 	f := l.funcs[fn]
 	if len(fn.Blocks) > maxBlocks {
-		l.skip(f, fmt.Sprintf("it has over %d basic blocks", maxBlocks))
+		l.skip(f, fmt.Sprintf("it has over %d basic blocks", maxBlocks), true)
 		return
 	}
 	b := &body{l, fn, f, liveInstrs(fn), map[ssa.Value]model.Reg{}, map[model.Const]model.Reg{}}
@@ -46,10 +46,10 @@ func (l *lowering) translate(fn *ssa.Function) {
 	f.Number()
 }
 
-func (l *lowering) skip(f *model.Func, reason string) {
+func (l *lowering) skip(f *model.Func, reason string, limit bool) {
 	f.Blocks, f.Consts = nil, nil
 	if f.Source != nil {
-		l.out.Skipped = append(l.out.Skipped, model.Skip{Func: f, Reason: reason})
+		l.out.Skipped = append(l.out.Skipped, model.Skip{Func: f, Reason: reason, Limit: limit})
 	}
 }
 

@@ -159,6 +159,6 @@ func (l *lowering) weigh(f *model.Func, weighed map[*model.Func]bool) {
 		limit = maxPlainWeight
 	}
 	if weight > limit && !f.Effects.Has(syncs|model.TearsDown|model.Recovers) && f != l.out.Init {
-		l.skip(f, fmt.Sprintf("it does not synchronise, and has over %d instructions", limit))
+		l.skip(f, fmt.Sprintf("it does not synchronise, and has over %d instructions", limit), false)
 	}
 }

@@ -19,6 +19,7 @@ type Package struct {
 type Skip struct {
 	Func   *Func
 	Reason string
+	Limit  bool // it might have mattered, but is too large
 }
 
 // A Type is the dynamic type of an interface value, or an interface type.

@@ -12,9 +12,6 @@ import (
 // file tells the ones that are: by what they do for good, by a teardown verb,
 // or by being all that a small operation does.
 
-// maxStubWeight bounds an operation that does little more than one thing.
-const maxStubWeight = 60
-
 // closing reports whether the rival's write shuts a gate, rather than changing
 // a setting or moving on to another working state.
 func (g *gap) closing() bool {
@@ -26,7 +23,7 @@ func (g *gap) closing() bool {
 		return false
 	case w.Kind == interp.Close:
 		return !usage(w.Cell).Has(model.Sent) || g.read.Site.Instr.Flags.Has(model.Polls)
-	case w.Kind == interp.Set && w.Value.IsZero() && slices.ContainsFunc(g.Writes(w.Cell), func(t explore.Touch) bool { return isCounting(t.Event) }):
+	case w.Kind == interp.Set && w.Value.IsZero() && g.isCounted(w.Cell):
 		return false // a length, not a state
 	case w.Kind == interp.Remove && !w.Is(interp.Whole) && usage(w.Cell).Never(model.Raised):
 		return true
@@ -40,11 +37,19 @@ func (g *gap) closing() bool {
 	reopened := slices.ContainsFunc(g.Writes(w.Cell), func(t explore.Touch) bool {
 		return !t.Op.Same(g.Rival.Op) && !model.IsStart(t.Op.Func.Base) && t.Event.Value.IsZero() != w.Value.IsZero()
 	})
-	small := g.Rival.Op.Func.Weight < 4*maxStubWeight
-	return small && (!reopened || shape(w.Cell) == model.Bool && g.Rival.Op.Func.Effects.Has(model.Waits)) || isOneWay(w) && w.Value.IsConstant() && first(g.Rival.Events, ends) != nil
+	// A flag that goes both ways is still a gate if its setter goes on to wait.
+	if fn := g.Rival.Op.Func; !isLarge(fn) && (!reopened || shape(w.Cell) == model.Bool && fn.Effects.Has(model.Waits)) {
+		return true
+	}
+	return isOneWay(w) && w.Value.IsConstant() && first(g.Rival.Events, ends) != nil
 }
 
-func isCounting(e *event) bool { return e.Kind == interp.Increment || e.Kind == interp.Decrement }
+// isCounted reports whether any operation adds to c or takes from it.
+func (f *finder) isCounted(c *interp.Cell) bool {
+	return slices.ContainsFunc(f.Writes(c), func(t explore.Touch) bool {
+		return t.Event.Kind == interp.Increment || t.Event.Kind == interp.Decrement
+	})
+}
 
 // named reports whether e is part of something that is called a teardown.
 func named(e *event, t *explore.Trial) bool {
@@ -65,7 +70,8 @@ func mayJoin(t *explore.Trial) bool {
 	if !fn.Effects.Has(model.Waits) || model.IsStart(fn.Base) || t.Misuse || t.Op.Member() {
 		return false
 	}
-	return model.IsTeardown(fn.Base) || fn.Weight < 4*maxStubWeight || first(t.Events, func(e *event) bool {
-		return e.G.Main && e.Site.Depth() <= 1 && (e.Kind == interp.Close && !t.Fresh(e.Cell) || e.Kind == interp.Set && shape(e.Cell) == model.Bool && isOneWay(e))
+	return model.IsTeardown(fn.Base) || !isLarge(fn) || first(t.Events, func(e *event) bool {
+		latches := e.Kind == interp.Set && shape(e.Cell) == model.Bool && isOneWay(e)
+		return e.G.Main && e.Site.Depth() <= 1 && (latches || e.Kind == interp.Close && !t.Fresh(e.Cell))
 	}) != nil
 }

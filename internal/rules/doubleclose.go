@@ -14,7 +14,10 @@ import (
 // doubleClose: the subject and the rival both see "not closed", and both tear down.
 func doubleClose(g *gap) *Race {
 	alone := pick(g.guarded, func(e *event) bool {
-		return g.Rival != nil && exposed(g.read, e, g.write) && e.Cell != nil && !e.Is(interp.Cancels) && (closes(e) || e.Kind == interp.Decrement && !e.On(g.read.Cell)) &&
+		if g.Rival == nil || e.Cell == nil || e.Is(interp.Cancels) || !exposed(g.read, e, g.write) {
+			return false
+		}
+		return (closes(e) || e.Kind == interp.Decrement && !e.On(g.read.Cell)) &&
 			slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool { return g.byRival(t) && repeats(t.Event, e) })
 	})
 	if alone == nil || !g.checked() || g.write.Kind == interp.Decrement || g.write.Kind == interp.Increment || g.write.Kind == interp.Insert {
@@ -52,14 +55,17 @@ func doubleClose(g *gap) *Race {
 
 // repeats reports whether two steps are the same teardown.
 func repeats(a, b *event) bool {
-	return a.Kind == b.Kind && a.On(b.Cell) && a.Callee == b.Callee && (a.Kind == interp.Close || a.Site.Instr == b.Site.Instr || a.Kind == interp.Call && a.Digest == b.Digest)
+	return a.Kind == b.Kind && a.On(b.Cell) && a.Callee == b.Callee &&
+		(a.Kind == interp.Close || a.Site.Instr == b.Site.Instr || a.Kind == interp.Call && a.Digest == b.Digest)
 }
 
 // secondClose returns the subject's teardown and the rival's earlier one.
 func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 	if act := crash(s.schedule, interp.ClosedClose, interp.NilUse); act != nil && slices.Contains(s.guarded, act) {
 		alone := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && closes(e) })
-		if earlier, _ := culprit(s.schedule, act); earlier != nil && alone != nil && forRival(s.schedule, earlier) && (earlier.G.Role == interp.Rival || earlier.Site.Instr != act.Site.Instr) {
+		earlier, _ := culprit(s.schedule, act)
+		// A bystander that runs the same line would clash with the subject anyway.
+		if earlier != nil && alone != nil && forRival(s.schedule, earlier) && (earlier.G.Role == interp.Rival || earlier.Site.Instr != act.Site.Instr) {
 			if act.Cause == interp.NilUse && !synchronised(s.read) {
 				return nil, nil, "", "" // a plain data race
 			} else if act.Cause == interp.NilUse {
@@ -72,7 +78,7 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 		earlier := first(s.Events[s.Begins:max(s.Begins, act.Index)], func(e *event) bool { return s.ByRival(e) && act.Cell != nil && repeats(e, act) })
 		switch {
 		case earlier == nil:
-		case act.Kind == interp.Decrement && s.write != nil && s.write.Kind == interp.Set && s.write.Value.IsConstant() && s.write.Is(interp.FromZero) && pick(s.guarded, func(e *event) bool { return e.Kind == interp.Set && e.On(s.read.Cell) }) != nil:
+		case act.Kind == interp.Decrement && s.bothLatch():
 			return act, earlier, "gives the count back a second time", ""
 		case act.Kind == interp.Call && closes(act) && earlier.Digest == act.Digest && g.guardsOnly(s, act):
 			return act, earlier, "tears down a second time", ""
@@ -83,10 +89,16 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 	return nil, nil, "", ""
 }
 
+// bothLatch reports whether the subject and the rival both set the flag that was checked.
+func (s *stale) bothLatch() bool {
+	return s.write != nil && s.write.Kind == interp.Set && s.write.Value.IsConstant() && s.write.Is(interp.FromZero) &&
+		pick(s.guarded, func(e *event) bool { return e.Kind == interp.Set && e.On(s.read.Cell) }) != nil
+}
+
 // guardsOnly reports whether the subject does little but guard one teardown
 // with a flag and a lock, which says that it must not be repeated.
 func (g *gap) guardsOnly(s *stale, act *event) bool {
-	return s.read.Held != nil && act.Callee != nil && g.Subject.Op.Same(g.Rival.Op) && g.Subject.Op.Func.Weight < maxStubWeight && !act.Site.Instr.Flags.Has(model.Conn)
+	return s.read.Held != nil && act.Callee != nil && g.Subject.Op.Same(g.Rival.Op) && isTiny(g.Subject.Op.Func) && !act.Site.Instr.Flags.Has(model.Conn)
 }
 
 // repeatsInOrder reports whether the rival repeats the teardown even when it

@@ -54,7 +54,7 @@ func needs(e, teardown *event) bool {
 	case interp.Close:
 		return e.Kind == interp.Send
 	case interp.Call:
-		return e.Kind == interp.Call && !closes(e) && e.Callee != nil && e.Callee.Recv != "" && teardown.Callee != nil && teardown.Callee.Recv != "" && model.EndsReceiver(teardown.Callee.Base) &&
+		return callsMethod(teardown) && model.EndsReceiver(teardown.Callee.Base) && callsMethod(e) && !closes(e) &&
 			!model.IsInput(e.Callee.Base) && !model.IsQuery(e.Callee.Base)
 	}
 	return e.Kind == interp.Read
@@ -63,9 +63,11 @@ func needs(e, teardown *event) bool {
 // isSignal reports whether closing the resource is what ends the wait, as it
 // is for a connection or a listener that someone blocks on.
 func (f *finder) isSignal(teardown *event) bool {
-	return teardown.Kind == interp.Call && (teardown.Site.Instr.Flags.Has(model.Conn) || slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool {
-		return t.Event.Kind == interp.Call && (t.Event.Site.Instr.Flags.Has(model.Conn) || model.IsInput(calleeName(t.Event)))
-	}))
+	blocks := func(e *event) bool {
+		return e.Kind == interp.Call && (e.Site.Instr.Flags.Has(model.Conn) || model.IsInput(calleeName(e)))
+	}
+	return teardown.Kind == interp.Call &&
+		(blocks(teardown) || slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool { return blocks(t.Event) }))
 }
 
 func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {

@@ -6,7 +6,6 @@ import (
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
-	"github.com/closerace/closerace/internal/source"
 )
 
 const (
@@ -41,186 +40,9 @@ type stale struct {
 	guarded []*event // the subject's steps that depend on the read
 }
 
-// gaps yields the suspects of the current world.
-func (f *finder) gaps(yield func(*gap) bool) {
-	for _, t := range f.Trials {
-		if !t.Leads() {
-			continue
-		}
-		seen := map[uint64]bool{}
-		for i := range t.Events {
-			read := &t.Events[i]
-			if read.Kind != interp.Read || read.Site.Depth() > explore.Reach || t.Private(read.Cell) || seen[outcome(read)] || !maybeShared(read) {
-				continue
-			}
-			rivals, imagined := f.rivals(t, read), f.Lazy && !f.Alone && !t.Op.Member() && !t.Op.Reaper() && t.Op.Func.Weight < 4*maxStubWeight && unwritten(read)
-			if len(rivals) == 0 && !imagined {
-				continue
-			}
-			guarded := slices.DeleteFunc(dependents(t.Trace, read), func(e *event) bool { return !near(read, e) })
-			if len(guarded) > 0 {
-				guarded = unretested(t.Trace, read, read, guarded)
-			}
-			if len(guarded) == 0 {
-				continue
-			}
-			seen[outcome(read)] = true
-			var variant uint64
-			for _, e := range guarded {
-				if e.Kind.Changes() || closes(e) {
-					variant += e.Site.Instr.ID
-				}
-			}
-			// A scan that evicts is made stale by a refresh, as well as by a new entry.
-			evicts := read.Is(interp.Whole) && pick(guarded, func(e *event) bool { return e.Kind == interp.Remove && e.On(read.Cell) }) != nil
-			if d := f.Imagine(t, read); imagined && d.Worth(read, pair(read, read), variant) {
-				if read.Is(interp.Whole) && !evicts {
-					d.Distinct = read.Cell
-				}
-				if !yield(&gap{finder: f, Duel: d, read: read, guarded: guarded}) {
-					return
-				}
-			}
-			for _, rival := range rivals {
-				for i, distinct := range []bool{read.Is(interp.Whole), false} {
-					d := f.Duel(t, rival.Trial)
-					if i > 0 && !evicts || d == nil || !d.Worth(read, pair(read, rival.Event)+uint64(2*i), variant) {
-						break
-					}
-					if distinct {
-						d.Distinct = read.Cell
-					}
-					if !yield(&gap{finder: f, Duel: d, read: read, guarded: guarded, write: rival.Event}) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// outcome names a read, and whether it found anything.
-func outcome(read *event) uint64 {
-	if read.Value.IsZero() {
-		return model.Mix(read.Site.Hash(), read.Cell.ID)
-	}
-	return model.Mix(read.Cell.ID, read.Site.Hash())
-}
-
-// pair names two steps by the lines that a reader would point to. A getter has
-// many callers, and each is a line of its own.
-func pair(a, b *event) uint64 {
-	line := func(e *event) uint64 {
-		site := e.Site
-		for site.In != nil && site.In.Caller.In != nil && site.In.Caller.Depth() == site.Depth() {
-			site = site.In.Caller
-		}
-		return model.Mix(site.Instr.ID, e.Site.Instr.ID)
-	}
-	return model.Mix(line(a), line(b))
-}
-
-// unretested drops the steps that also depend on a test of the same cell made
-// after since: the last check counts.
-func unretested(t *interp.Trace, read, since *event, steps []*event) []*event {
-	for again := range each(t.Events[since.Index+1:], func(e *event) bool { return e.Kind == interp.Read && e.G == read.G && e.On(read.Cell) }) {
-		if len(steps) == 0 || steps[len(steps)-1].Index < again.Index {
-			break
-		}
-		on := t.On(again)
-		steps = slices.DeleteFunc(steps, func(e *event) bool { return on.In(e.Guard) })
-	}
-	return steps
-}
-
-// maybeShared reports whether anything suggests that others change what was read.
-func maybeShared(read *event) bool {
-	return synchronised(read) || read.Cell.Field != nil && read.Cell.Field.Usage.Has(model.Beside)
-}
-
-// near reports whether a reader of this package would see the check as being
-// about the step.
-func near(read, step *event) bool { return within(maxCalls, read, step) }
-
-func within(calls int, read, step *event) bool {
-	in, check, act := interp.Meet(read.Site, step.Site)
-	return in != nil && check <= maxCalls && act <= calls &&
-		(in.Func.Source != nil || source.Local(read.Site) != source.Local(step.Site))
-}
-
-// exposed reports whether write could come between read and a later step, and
-// one of the three synchronises. Otherwise it is a plain data race at most.
-func exposed(read, step, write *event) bool {
-	if step.Kind == interp.Branch || step.Kind == interp.Begin || step.Kind == interp.Choose || step.Key == read.Key && read.Is(interp.Atomic) && step.Kind != interp.Send {
-		return false
-	}
-	for h := read.Held; h != nil; h = h.Next {
-		if still := step.Held.Find(h.Lock); still != nil && still.Since == h.Since {
-			if theirs := write.Held.Find(h.Lock); theirs != nil && !(h.Shared && theirs.Shared) {
-				return false
-			}
-		}
-	}
-	return synchronised(read) || synchronised(write) || synchronised(step) || step.Kind == interp.Close || step.Kind == interp.Send
-}
-
 // suspects reports whether the subject takes a matching step in the gap.
 func (g *gap) suspects(match func(*event) bool) bool {
 	return slices.ContainsFunc(g.guarded, func(e *event) bool { return (g.write == nil || exposed(g.read, e, g.write)) && match(e) })
-}
-
-// rivals returns trials that change what was read: the subject's own, and the
-// most direct ones for each place where that is done.
-func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
-	var list []explore.Touch
-	for _, touch := range f.Writes(read.Cell) {
-		if len(list) < maxRivals && touch.Event.Site.Depth() <= explore.Reach+1 && (touch.Event.Kind != interp.Send || read.Is(interp.Whole)) {
-			list = append(list, touch)
-		}
-	}
-	if f.Meets(subject, read.Cell) && !slices.ContainsFunc(list, func(t explore.Touch) bool { return t.Trial == subject }) {
-		if own := first(subject.Events, func(e *event) bool { return e.On(read.Cell) && e.Alters() && e.Kind != interp.Send }); own != nil {
-			list = append(list, explore.Touch{Trial: subject, Event: own})
-		}
-	}
-	return list
-}
-
-// unwritten reports whether read is a synchronised read of state that nothing
-// in the package raises yet, as in unfinished code. Settings do not count.
-func unwritten(read *event) bool {
-	c := read.Cell
-	if c.Field == nil || !c.Field.Usage.Never(model.Raised|model.Configured) || !synchronised(read) {
-		return false
-	}
-	// A lock that a distant caller holds says nothing about this field.
-	if !read.Is(interp.Atomic) && (read.Held.Since < 0 || owner(read.Held.Lock) != owner(c) && c.Field.Index < 0) {
-		return false
-	}
-	switch c.Field.Shape {
-	case model.Bool:
-		return c.Field.Usage.Never(model.Assigned) && (c.Field.Index < 0 || !c.Field.Usage.Has(model.Seeded) || read.Site.Depth() == 0)
-	case model.Int, model.Time, model.List, model.Chan:
-		return true
-	case model.Map:
-		return (!c.IsPart() || read.Is(interp.Atomic)) && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered)) // the map, not the field that holds it
-	case model.Pointer, model.Interface:
-		return c.IsPart() && c.Field.Usage.Has(model.Compared)
-	}
-	return false
-}
-
-// dependents returns the later steps of read's goroutine, and of its children,
-// that read decides.
-func dependents(t *interp.Trace, read *event) []*event {
-	var list []*event
-	on := t.On(read)
-	for i := read.Index + 1; i < len(t.Events); i++ {
-		if e := &t.Events[i]; e.Kind != interp.Lock && e.Kind != interp.Unlock && on.Decides(e) && e.G.Descends(read.G) {
-			list = append(list, e)
-		}
-	}
-	return list
 }
 
 // interleaved returns the schedule with the rival in the gap, or nil.
@@ -240,7 +62,11 @@ func (g *gap) staleIn(s *schedule) *stale {
 		return nil
 	}
 	write := first(s.Events[s.Begins:], func(e *event) bool {
-		return s.ByRival(e) && (e.On(read.Cell) || e.Kind == interp.Insert && replaces(e.Cell, read.Cell)) && e.Kind.Changes() && !e.Is(interp.Same) && (g.write == nil || g.Twice && e.Kind == interp.Insert || !g.Twice && e.Kind == g.write.Kind)
+		if !s.ByRival(e) || !e.Kind.Changes() || e.Is(interp.Same) {
+			return false
+		}
+		expected := g.write == nil || g.Twice && e.Kind == interp.Insert || !g.Twice && e.Kind == g.write.Kind
+		return expected && (e.On(read.Cell) || e.Kind == interp.Insert && replaces(e.Cell, read.Cell))
 	})
 	return &stale{s, read, write, dependents(s.Trace, read)}
 }
@@ -268,7 +94,7 @@ func (s *stale) late() []*event {
 // the step. Whatever a serial order also does is no race.
 func prevents(control *schedule, step *event) bool {
 	return control != nil && first(control.Events, func(e *event) bool {
-		if control.BySubject(e) && e.Kind == interp.Panic && e.Cause == interp.Explicit && e.Site.Instr.Op == model.Panic && e.Guard != 0 && e.Site.In.Func.Weight > maxStubWeight/2 {
+		if control.BySubject(e) && e.Kind == interp.Panic && e.Site.Instr.Op == model.Panic && e.Guard != 0 && !isTiny(e.Site.Func()) {
 			return true // the check is an assertion about how callers behave
 		}
 		return control.BySubject(e) && e.Site.Hash() == step.Site.Hash() &&
@@ -289,7 +115,7 @@ func synchronised(read *event) bool { return read.Is(interp.Atomic) || read.Held
 // can overlap. A synchronised check says that they are meant to.
 func (g *gap) sharing(s *stale) string {
 	switch {
-	case g.Rival != nil && s.write != nil && !synchronised(s.write) && !s.read.Is(interp.Atomic) && s.read.Cell.IsPart() && s.read.Cell.Field != nil && !usage(s.read.Cell).Has(model.Beside):
+	case g.Rival != nil && s.write != nil && !synchronised(s.write) && !s.read.Is(interp.Atomic) && isLoose(s.read.Cell):
 	case synchronised(s.read):
 		return ""
 	case g.Type != nil && !g.Type.Concurrent:

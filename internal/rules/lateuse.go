@@ -13,7 +13,11 @@ import (
 // lateUse: the subject sees "open", the rival closes or nils, and the subject
 // sends on, dereferences or uses what is gone.
 func lateUse(g *gap) *Race {
-	if g.Rival == nil || g.read.Is(interp.Whole) || !g.closing() && g.write.Kind != interp.Decrement && !(clears(g.write) && synchronised(g.read)) || !g.checked() {
+	if g.Rival == nil || g.read.Is(interp.Whole) {
+		return nil
+	}
+	ends := g.closing() || g.write.Kind == interp.Decrement || clears(g.write) && synchronised(g.read)
+	if !ends || !g.checked() {
 		return nil
 	}
 	if r := g.unguardedSend(); r != nil {
@@ -27,39 +31,46 @@ func lateUse(g *gap) *Race {
 		return nil
 	}
 	if act := crash(s.schedule, interp.ClosedSend, interp.NilUse, interp.NilMap); act != nil {
-		cause, nilRead := culprit(s.schedule, act)
-		if cause == nil || !slices.Contains(s.guarded, act) && !slices.Contains(s.guarded, nilRead) || !survives(g.rivalFirst()) {
-			return nil
-		}
-		if nilRead == nil {
-			return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
-		}
-		guess := ""
-		if !synchronised(s.read) && holdsResource(s.read.Cell) && !synchronised(nilRead) {
-			return nil // a plain data race
-		} else if !guardedHere(cause) && max(g.Subject.Op.Func.Weight, g.Rival.Op.Func.Weight) >= 4*maxStubWeight {
-			guess = overlap(s) // large code that takes no lock to clear it has more likely ruled that out
-		}
-		// One stale check may let several fields go nil; the first names the race.
-		nilRead = pick(s.late(), func(e *event) bool {
-			return e == nilRead || e.Kind == interp.Read && e.Is(interp.Foreign) && e.Value.IsZero() && holdsResource(e.Cell) && e.Cell.Parent == nilRead.Cell.Parent
-		})
-		if nilRead == nil {
-			return nil
-		}
-		return g.lateUseRace(s, act, useSite(nilRead, s.read), last(s.Events[:nilRead.Index], func(e *event) bool { return e.Kind.Changes() && e.On(nilRead.Cell) }), guess)
+		return g.latePanic(s, act)
 	}
 	for _, act := range s.late() {
-		if act.Kind != interp.Call || closes(act) || act.Callee == nil || act.Callee.Recv == "" {
+		if !callsMethod(act) || closes(act) || act.Site.Instr.Flags.Has(model.Conn) {
 			continue
 		}
 		cause := last(s.Events[s.Begins:act.Index], func(e *event) bool { return s.ByRival(e) && e.Kind == interp.Call && closes(e) && e.On(act.Cell) })
-		if cause != nil && !act.Site.Instr.Flags.Has(model.Conn) && prevents(g.rivalFirst(), act) {
+		if cause != nil && prevents(g.rivalFirst(), act) {
 			at := source.Written(act.Site)
 			return g.lateUseRace(s, act, at, cause, "that "+g.files.Act(at.Instr.Pos)+" must not be called after the teardown")
 		}
 	}
 	return nil
+}
+
+// latePanic returns the race if the subject panics because its check was stale.
+func (g *gap) latePanic(s *stale, act *event) *Race {
+	cause, nilRead := culprit(s.schedule, act)
+	switch {
+	case cause == nil || !slices.Contains(s.guarded, act) && !slices.Contains(s.guarded, nilRead) || !survives(g.rivalFirst()):
+		return nil
+	case nilRead == nil:
+		return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
+	case !synchronised(s.read) && holdsResource(s.read.Cell) && !synchronised(nilRead):
+		return nil // a plain data race
+	}
+	guess := ""
+	if !guardedHere(cause) && (isLarge(g.Subject.Op.Func) || isLarge(g.Rival.Op.Func)) {
+		guess = overlap(s) // large code that takes no lock to clear it has more likely ruled that out
+	}
+	// One stale check may let several fields go nil; the first names the race.
+	use := pick(s.late(), func(e *event) bool {
+		isNil := e.Kind == interp.Read && e.Is(interp.Foreign) && e.Value.IsZero() && holdsResource(e.Cell)
+		return e == nilRead || isNil && e.Cell.Parent == nilRead.Cell.Parent
+	})
+	if use == nil {
+		return nil
+	}
+	cause = last(s.Events[:use.Index], func(e *event) bool { return e.Kind.Changes() && e.On(use.Cell) })
+	return g.lateUseRace(s, act, useSite(use, s.read), cause, guess)
 }
 
 // usesWhatRivalEnds reports whether e touches something that the rival closes or nils.
@@ -68,7 +79,10 @@ func (g *gap) usesWhatRivalEnds(e *event) bool {
 		return false
 	}
 	return slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool {
-		return g.byRival(t) && (e.Kind == interp.Read && (clears(t.Event) || deletes(t.Event) && !e.Is(interp.Whole) && e != g.read) || e.Kind != interp.Read && closes(t.Event))
+		if e.Kind != interp.Read {
+			return g.byRival(t) && closes(t.Event)
+		}
+		return g.byRival(t) && (clears(t.Event) || deletes(t.Event) && !e.Is(interp.Whole))
 	})
 }
 
@@ -95,7 +109,7 @@ func (g *gap) unguardedSend() *Race {
 		return nil
 	}
 	send := first(g.Subject.Events[g.read.Index:], func(e *event) bool { return e.G == g.read.G && e.Kind == interp.Send })
-	if send == nil || slices.Contains(g.guarded, send) && send.Key != g.read.Key || !g.usesWhatRivalEnds(send) ||
+	if send == nil || slices.Contains(g.guarded, send) && send.Key != g.read.Key || !g.usesWhatRivalEnds(send) || !near(g.read, send) ||
 		source.Beside(send.Site, g.read.Site) != source.Written(send.Site) {
 		return nil
 	}

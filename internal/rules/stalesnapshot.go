@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
@@ -21,7 +20,8 @@ func (f *finder) staleSnapshots() {
 		seen := map[uint64]bool{}
 		for i := range closer.Events {
 			read := &closer.Events[i]
-			if read.Kind != interp.Read || !read.G.Main || read.G.Role != interp.Subject || read.Site.Depth() > maxCalls || seen[read.Cell.ID] || !waitsAfter(closer, read) {
+			own := read.Kind == interp.Read && read.G.Main && read.G.Role == interp.Subject
+			if !own || read.Site.Depth() > maxCalls || seen[read.Cell.ID] || !waitsAfter(closer, read) {
 				continue
 			}
 			seen[read.Cell.ID] = true
@@ -45,10 +45,11 @@ func (f *finder) staleSnapshots() {
 // that does so is not itself a mark of closing.
 func addsWork(e *event) bool {
 	if e.Kind == interp.Set && shape(e.Cell) == model.Bool {
-		return !e.Value.IsZero() && !e.Is(interp.Same) && (!isOneWay(e) || e.Site.In.Func.Weight < maxStubWeight/2) && !model.IsTeardown(e.Site.In.Func.Base) && !inside(e.Site, interp.Site{}, model.IsTeardown)
+		closing := model.IsTeardown(e.Site.Func().Base) || inside(e.Site, interp.Site{}, model.IsTeardown) || isOneWay(e) && !isTiny(e.Site.Func())
+		return !e.Value.IsZero() && !e.Is(interp.Same) && !closing
 	}
 	if e.Kind == interp.Set && (shape(e.Cell) == model.Int || shape(e.Cell) == model.Error) {
-		return !e.Value.IsConstant() && !e.From.Timed() && e.Site.In != nil && e.Site.In.Func.Weight < maxStubWeight
+		return !e.Value.IsConstant() && !e.From.Timed() && isTiny(e.Site.Func())
 	}
 	return registers(e) || e.Kind == interp.Increment && !e.Is(interp.Group)
 }
@@ -57,7 +58,8 @@ func addsWork(e *event) bool {
 // nothing to wait for shows only as a branch in a loop.
 func waitsAfter(t *explore.Trial, e *event) bool {
 	return t.Loops() || first(t.Events[e.Index:], func(w *event) bool {
-		return w.G.Role == interp.Subject && (w.Kind == interp.Wait || w.Kind == interp.Branch && w.Is(interp.Loops) && w.Site.In.Func.Effects.Has(model.Waits)) && near(e, w)
+		polls := w.Kind == interp.Branch && w.Is(interp.Loops) && w.Site.Func().Effects.Has(model.Waits)
+		return w.G.Role == interp.Subject && (w.Kind == interp.Wait || polls) && near(e, w)
 	}) != nil
 }
 
@@ -86,7 +88,10 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	}
 	wait := awaited(s, add)
 	read := last(s.Events[s.Begins:add.Index], func(e *event) bool { return e.G.Role == interp.Rival && e.Kind == interp.Read && e.On(alone.Cell) })
-	if wait == nil || read == nil || s.Rival.State != interp.Done || repeated(s, wait) || !near(read, outermostWait(s, wait, s.Rival)) || backsOut(s, add) || readAfter(s, add, s.ByRival) {
+	if wait == nil || read == nil || s.Rival.State != interp.Done || repeated(s, wait) || !near(read, outermostWait(s, wait, s.Rival)) {
+		return nil
+	}
+	if backsOut(s, add) || readAfter(s, add, s.ByRival) {
 		return nil
 	}
 	inTime := d.Interleave(alone, nil)
@@ -127,7 +132,7 @@ func isPendingWork(inTime *schedule, use, wait, add *event) bool {
 // readAfter reports whether a party looks at the cell again after add.
 func readAfter(s *schedule, add *event, by func(*event) bool) bool {
 	return first(s.Events[add.Index:], func(e *event) bool {
-		return by(e) && e.Kind == interp.Read && (e.On(add.Cell) || !add.Cell.IsPart() && e.On(add.Cell.Parent))
+		return by(e) && e.Kind == interp.Read && concerns(e, add.Cell)
 	}) != nil
 }
 
@@ -145,100 +150,6 @@ func outermostWait(s *schedule, wait *event, closer *interp.Goroutine) *event {
 		return w
 	}
 	return wait
-}
-
-// staleCopy is the same race seen from the closer, as the subject. It finds an
-// adder that the closer does not wait for, but lets in until it is too late.
-func staleCopy(g *gap) *Race {
-	if g.write != nil && (!addsWork(g.write) || holdsResource(g.write.Cell) && !g.write.Is(interp.FromZero) || g.Subject.Op.Same(g.Rival.Op)) ||
-		!g.read.G.Main || !synchronised(g.read) || g.read.Site.Depth() > maxCalls || shape(g.read.Cell) == model.Map && !g.read.Is(interp.Whole) && !g.read.Cell.IsPart() {
-		return nil
-	}
-	if after := g.Subject.Events[g.read.Index:]; first(after, func(e *event) bool {
-		return e.G == g.read.G && (isWait(g.Subject.Trace, e, g.read) && (g.unfinished(e) || model.IsTeardown(g.Subject.Op.Func.Base) || wipedAfter(g.Subject.Trace, g.read, e)) || g.shuts(e)) && within(1, g.read, e)
-	}) == nil {
-		return nil
-	}
-	s := g.interleaved()
-	if s == nil || s.write == nil || s.Misuse || readAfter(s.schedule, s.write, s.BySubject) || disposedOf(s.schedule, s.write) {
-		return nil
-	}
-	control := g.rivalFirst()
-	if control == nil {
-		return nil
-	}
-	use := missed(control, s.schedule, s.read.Cell, (*schedule).BySubject)
-	if use == nil {
-		return nil
-	}
-	wait := first(s.Events[s.write.Index:], func(e *event) bool {
-		return e.G == s.Paused && isWait(s.Trace, e, s.read) && !slices.Contains(s.guarded, e)
-	})
-	if !g.refusedLater(s, use) && !g.usedAfterWait(s, control, use, wait) {
-		return nil
-	}
-	if wait == nil {
-		wait = first(s.Events[s.write.Index:], func(e *event) bool { return e.G == s.Paused && g.shuts(e) })
-	}
-	if wait == nil {
-		return nil
-	}
-	st, at := g.tell(s.schedule), source.Beside(s.read.Site, wait.Site)
-	st.add(s.read, at, st.seen(s.read))
-	st.show(s.write, st.did(s.write))
-	st.fail(wait, source.Beside(wait.Site, s.read.Site), "the new work is missed")
-	return snapshotRace(st, at, s.read, s.write, wait, rivalName(s.schedule, s.write))
-}
-
-// isWait reports whether e is a wait, after read, for others than the
-// goroutines that were started on the way.
-func isWait(t *interp.Trace, e, read *event) bool {
-	return e.Kind == interp.Wait && e.Key != read.Key && !(e.Is(interp.Group) && t.Fresh(e.Cell))
-}
-
-// unfinished reports whether the adder, or whoever the closer waits for, is not
-// written yet.
-func (g *gap) unfinished(wait *event) bool {
-	return g.Rival == nil || wait.Cell != nil && usage(wait.Cell).Never(model.Raised|model.Configured) && g.Subject.Op.Func.Weight < 2*maxStubWeight
-}
-
-// wipedAfter reports whether the collection that was read is emptied after the
-// wait, and whatever was added with it.
-func wipedAfter(t *interp.Trace, read, wait *event) bool {
-	next := first(t.Events[wait.Index:], func(e *event) bool {
-		return e.G == read.G && (e.On(read.Cell) || !read.Cell.IsPart() && e.On(read.Cell.Parent))
-	})
-	return next != nil && (clears(next) || resets(next))
-}
-
-// shuts reports whether e closes a gate that the rival reads.
-func (g *gap) shuts(e *event) bool {
-	return (e.Kind == interp.Close || e.Kind == interp.Set && e.Value.IsConstant() && (!holdsResource(e.Cell) || usage(e.Cell).Has(model.Compared) && !holdsResource(g.read.Cell)) || e.Kind == interp.Remove && !e.Is(interp.Whole)) && !e.On(g.read.Cell) &&
-		slices.ContainsFunc(g.Touches(e.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Read })
-}
-
-// refusedLater reports whether an adder that comes after the closer is turned
-// away, so that no serial order loses its work.
-func (g *gap) refusedLater(s *stale, use *event) bool {
-	if g.Rival == nil || !disposes(use) || s.write.Kind != interp.Insert && !(registers(s.write) && closes(use)) {
-		return false
-	}
-	after := g.Interleave(nil, nil)
-	return after != nil && !after.Rival.Crashed && after.Rival.State == interp.Done && first(after.Events[after.Begins:], func(e *event) bool {
-		return after.ByRival(e) && e.Site.Hash() == s.write.Site.Hash()
-	}) == nil
-}
-
-// usedAfterWait reports whether a closer keeps a copy, which it has not taken
-// for its own, across a wait.
-func (g *gap) usedAfterWait(s *stale, control *schedule, use, wait *event) bool {
-	if wait == nil || !g.unfinished(wait) && (!model.IsTeardown(g.Subject.Op.Func.Base) && !wipedAfter(s.Trace, s.read, wait) || s.write.Kind != interp.Insert) {
-		return false
-	}
-	taken := first(s.Events[s.read.Index:s.write.Index], func(e *event) bool {
-		return s.BySubject(e) && e.Kind.Changes() && (e.On(s.read.Cell) || e.On(s.read.Cell.Parent))
-	})
-	return (taken == nil || g.unfinished(wait) && shape(s.read.Cell) != model.Chan) && first(control.Events[:use.Index], func(e *event) bool { return e.Key == wait.Key }) != nil
 }
 
 func snapshotRace(st *story, at interp.Site, read, add, wait *event, adder string) *Race {

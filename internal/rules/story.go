@@ -175,7 +175,8 @@ func casePos(s *schedule, e *event, at interp.Site) token.Pos {
 	if len(cases) == 0 || at != e.Site {
 		return at.Instr.Pos
 	}
-	if choice := first(s.Events, func(c *event) bool { return c.Kind == interp.Choose && c.Key == e.Key }); choice != nil && e.Kind != interp.Read && choice.Arm >= 0 {
+	choice := first(s.Events, func(c *event) bool { return c.Kind == interp.Choose && c.Key == e.Key })
+	if choice != nil && e.Kind != interp.Read && choice.Arm >= 0 {
 		return cases[choice.Arm].Pos
 	}
 	return cases[max(0, slices.IndexFunc(cases, func(c model.Case) bool { return !c.Send }))].Pos

@@ -25,6 +25,7 @@ type Result struct {
 type Note struct {
 	Pos            token.Pos
 	Function, Text string
+	Limit          bool // a fixed limit left code out, which is always told
 }
 
 func (s *Suite) detect(pass *analysis.Pass, modelled *facts.Result) *Result {
@@ -35,11 +36,11 @@ func (s *Suite) detect(pass *analysis.Pass, modelled *facts.Result) *Result {
 	files := source.Files(pass.Files)
 	result.Err = failure.Guard("analysing "+pass.Pkg.Path(), func() {
 		for _, skip := range modelled.Model.Skipped {
-			result.Notes = append(result.Notes, Note{skip.Func.Source.Pos, skip.Func.Source.Title, "passed over: " + skip.Reason})
+			result.Notes = append(result.Notes, Note{skip.Func.Source.Pos, skip.Func.Source.Title, "passed over: " + skip.Reason, skip.Limit})
 		}
 		races, notes := rules.Find(modelled.Model, files)
 		for _, note := range notes {
-			result.Notes = append(result.Notes, Note{note.Func.Source.Pos, note.Func.Source.Title, note.Text})
+			result.Notes = append(result.Notes, Note{note.Func.Source.Pos, note.Func.Source.Title, note.Text, note.Limit})
 		}
 		races, result.Misuses = s.suppress(pass, races)
 		for _, race := range races {

@@ -30,7 +30,7 @@ func (s *Suite) addFixes(pass *analysis.Pass, modelled *facts.Result, result *Re
 	crash := failure.Guard("looking for fixes in "+pass.Pkg.Path(), func() { outcomes = repair.Fixes(pkg, races) })
 	for i, race := range races {
 		note := func(text string) {
-			result.Notes = append(result.Notes, Note{race.At.Instr.Pos, source.Host(race.At).Source.Title, text})
+			result.Notes = append(result.Notes, Note{race.At.Instr.Pos, source.Host(race.At).Source.Title, text, false})
 		}
 		if crash != nil {
 			race.Help += " (the search for a fix crashed; please report what -debug prints)"

@@ -1,0 +1,150 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// The harms of a late increment.
+
+// harmOfCount: the rival has waited for the count, or found it at zero.
+func (g *gap) harmOfCount(s *stale, act *event) harm {
+	earlier := s.Events[s.Begins:act.Index]
+	wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
+	if wait != nil && s.ByRival(wait) && (s.write.Index < wait.Index || g.closing()) {
+		return harm{wait, "has finished waiting", "the wait is already over"}
+	}
+	// Without a check, the subject may still have looked up what it counts on.
+	checked := s.On(s.read).In(act.Guard)
+	switch {
+	case !checked && (act.On(s.read.Cell) || clears(s.write)):
+		return harm{}
+	case g.Rival != nil && model.IsStart(g.Rival.Op.Func.Base):
+		return harm{}
+	case !act.Is(interp.Group) && !g.givenBack(act.Cell) && !isSmall(g.Subject.Op.Func):
+		return harm{} // a sequence number or a total
+	}
+	for look := range each(earlier, func(e *event) bool { return e.Kind == interp.Read && e.On(act.Cell) && s.ByRival(e) }) {
+		if h := g.harmOfLook(s, act, look, checked); h.when != "" {
+			return h
+		}
+	}
+	// The closer does not look at the count, so whoever does comes later.
+	switch {
+	case !checked || !g.closing() || !over(s.schedule, act):
+	case s.Fresh(act.Cell) || owner(act.Cell) != owner(s.read.Cell) || !within(1, s.read, act):
+	case act.Is(interp.Group) && act.Is(interp.FromZero):
+		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
+	case !act.Is(interp.Group) && isSmall(g.Subject.Op.Func) && !g.Subject.Op.Background() && g.isHolding(act):
+		return harm{nil, "has shut the gate", "counted in after the close"}
+	}
+	return harm{}
+}
+
+// harmOfLook: the rival has tested the count just before act, and seen nobody.
+func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
+	isGate, decided := act.On(s.read.Cell), dependents(s.Trace, look)
+	others := act.Value.IsConstant() && act.Value.Int() > 1 && !act.Is(interp.FromZero) && !isGate
+	if others || !testsForNone(s.Trace, look, decided) || s.write.Kind == interp.Increment && s.write.On(look.Cell) {
+		return harm{}
+	}
+	// When the last reference goes, whatever is called is the teardown.
+	revives := isGate && act.Is(interp.FromZero) && s.write.Kind == interp.Decrement
+	teardown := pick(decided, func(e *event) bool {
+		drops := (clears(e) || e.Kind == interp.Remove) && shape(e.Cell) != model.List
+		return (closes(e) || drops) && near(look, e) || revives && e.Kind == interp.Call && e.Callee == nil && within(0, look, e)
+	})
+	leaves := s.write.Kind == interp.Decrement || s.write.Kind == interp.Remove
+	switch {
+	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)):
+		return harm{teardown, "has seen nobody and torn down", "already torn down"}
+	case act.Is(interp.FromZero) && !isGate && checked && g.closing():
+		return harm{look, "has seen nobody", "nobody waits for it"}
+	}
+	return harm{}
+}
+
+// testsForNone reports whether a count that was read is compared with a
+// constant, rather than with a limit.
+func testsForNone(t *interp.Trace, read *event, decided []*event) bool {
+	on := t.On(read)
+	test := pick(decided, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
+	return test != nil && !test.Value.Involves(read.Value) && !usage(read.Cell).Never(model.Compared|model.Lowered)
+}
+
+// givenBack reports whether anything decrements a count.
+func (g *gap) givenBack(c *interp.Cell) bool {
+	return usage(c).Has(model.Decremented) || slices.ContainsFunc(g.Writes(c), func(t explore.Touch) bool { return t.Event.Kind == interp.Decrement })
+}
+
+// isHolding reports whether a count that the closer does not look at says who
+// holds something, rather than being a statistic: someone else waits for it or
+// tears down on it, or the code that will is not written yet.
+func (g *gap) isHolding(act *event) bool {
+	use := usage(act.Cell)
+	if use.Never(model.Read) {
+		return true
+	}
+	if !g.givenBack(act.Cell) {
+		return false
+	}
+	tested := use.Has(model.Compared)
+	for _, t := range g.Touches(act.Cell) {
+		if t.Event.Kind != interp.Read {
+			continue
+		}
+		decided := dependents(t.Trace, t.Event)
+		tested = tested || pick(decided, func(e *event) bool { return e.Kind == interp.Branch }) != nil
+		if t.Op.Same(g.Subject.Op) || !testsForNone(t.Trace, t.Event, decided) {
+			continue
+		}
+		waits := t.Op.Func.Effects.Has(model.Waits) && isSmall(t.Op.Func)
+		if waits || pick(decided, func(e *event) bool { return (closes(e) || e.Kind == interp.Signal) && within(1, t.Event, e) }) != nil {
+			return true
+		}
+	}
+	return !tested && (g.Rival == nil || isTiny(g.Rival.Op.Func))
+}
+
+// addBeforeCheck finds a WaitGroup.Add from zero that comes just before the
+// check. Even a caller that is turned away then overlaps the closer's Wait.
+func (g *gap) addBeforeCheck() *Race {
+	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
+		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
+	})
+	if g.Rival == nil || add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
+		!slices.ContainsFunc(g.Touches(add.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Wait }) {
+		return nil
+	}
+	s := g.rivalFirst()
+	if s == nil {
+		return nil
+	}
+	act := first(s.Events, func(e *event) bool { return e.Key == add.Key && e.Kind == add.Kind && e.Is(interp.FromZero) })
+	if act == nil || !backsOut(s, act) {
+		return nil
+	}
+	wait := last(s.Events[:act.Index], func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
+	read := first(s.Events[act.Index:], func(e *event) bool { return e.Key == g.read.Key && e.On(g.read.Cell) })
+	write := first(s.Events, func(e *event) bool { return e.Kind.Changes() && e.On(g.read.Cell) })
+	if wait == nil || read == nil || write == nil || shareLock(act, wait) {
+		return nil
+	}
+	s.Paused = act.G
+	st, at := g.tell(s), source.Written(act.Site)
+	st.show(write, st.did(write))
+	st.show(wait, "is waiting")
+	st.fail(act, at, "raises the counter from zero during the Wait, which can panic")
+	st.add(read, source.Beside(read.Site, act.Site), "checks "+st.name(read)+" too late")
+	return &Race{
+		Check: LateAcquire, At: at, Steps: st.steps(), Read: read.Site, Act: act.Site, Write: write.Site, Wait: wait.Site,
+		Message: fmt.Sprintf("%s can raise the counter from zero while %s is waiting on it: %s is checked only afterwards",
+			st.act(at), rivalName(s, wait), st.name(read)),
+		Help: fmt.Sprintf("check %s and call %s under a lock that is also held to change %[1]s", st.name(read), st.act(at)),
+	}
+}

@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// The harms of a late insert, store or send.
+
+// harmOfEntry: the rival has dealt with a collection, a slot or a queue, and
+// act puts something into it.
+func (g *gap) harmOfEntry(s *stale, act *event) harm {
+	if g.Rival == nil || usage(act.Cell).Never(model.Read) {
+		if !over(s.schedule, act) {
+			return harm{}
+		}
+		return harm{nil, "has shut the gate", "registered after the close"}
+	}
+	if teardown := g.emptyTeardown(s, act); teardown != nil {
+		return harm{teardown, "has seen nobody and torn down", "already torn down"}
+	}
+	switch {
+	case !s.On(s.read).In(act.Guard) || !g.closing():
+		return harm{}
+	case act.On(s.read.Cell) && registers(s.write):
+		return harm{} // both fill one slot: a race, but not with a closer
+	case s.write.Kind == interp.Remove && !usage(s.write.Cell).Never(model.Raised) && !hangsFrom(act.Cell, s.write.Value):
+		return harm{} // what the rival removed is not what is added to
+	case act.Kind == interp.Set && shape(act.Cell) == model.Chan:
+		return harm{} // a new signal holds nothing that could leak
+	}
+	inTime := g.Interleave(act, nil)
+	switch {
+	case inTime == nil:
+		return harm{}
+	case act.Kind == interp.Send:
+		return harmOfMessage(s, inTime, act)
+	}
+	return g.harmOfLeak(s, inTime, act)
+}
+
+// sweepOf returns the rival's last look at c before act.
+func (s *stale) sweepOf(c *interp.Cell, act *event) *event {
+	return last(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Read && e.On(c) && forRival(s.schedule, e) })
+}
+
+// harmOfLeak: the rival disposes of the entry when it comes in time, and here does not.
+func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
+	// The rival may have swept one map and put another in its place.
+	c := act.Cell
+	if solo := pick(g.guarded, func(e *event) bool { return e.Key == act.Key && e.Kind == act.Kind }); solo != nil {
+		c = solo.Cell
+	}
+	sweep, inserts, unlists := s.sweepOf(c, act), act.Kind == interp.Insert, s.write.Kind == interp.Remove
+	if e := missed(inTime, s.schedule, c, (*schedule).ByRival); sweep != nil && e != nil {
+		if inserts && disposes(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
+			return harm{sweep, "has swept it", "nothing will collect it"}
+		}
+	}
+	wipe := last(s.Events[s.Begins:act.Index], func(e *event) bool {
+		all := e.Kind == interp.Set || e.Kind == interp.Remove && (e.Is(interp.Whole) || sweep != nil && sweep.Is(interp.Whole))
+		return all && e.G == s.write.G && concerns(e, c) && near(s.write, e)
+	})
+	if wipe != nil && inserts && !unlists {
+		return harm{wipe, "has emptied it", "it stays there"}
+	}
+	return harm{}
+}
+
+// harmOfMessage: the rival drains the channel, and nobody reads it afterwards.
+func harmOfMessage(s *stale, inTime *schedule, send *event) harm {
+	receives := func(e *event) bool { return e.Kind == interp.Receive && e.On(send.Cell) }
+	drain := first(inTime.Events[inTime.Begins:], func(e *event) bool {
+		if !inTime.ByRival(e) || !receives(e) {
+			return false
+		}
+		putBack := first(inTime.Events[e.Index:], func(back *event) bool { return back.G == e.G && back.Kind == interp.Send && back.On(e.Cell) })
+		return e.Site.Instr.Flags.Has(model.Polls) || e.G.Role == interp.Rival && putBack == nil
+	})
+	sweep := s.sweepOf(send.Cell, send)
+	if sweep == nil || drain == nil || first(s.Events[send.Index:], receives) != nil {
+		return harm{}
+	}
+	return harm{sweep, "has drained the channel", "nobody will receive it"}
+}
+
+// emptyTeardown returns what the rival closes because it found empty the
+// collection that act adds to, if it takes the collection out of reach too.
+func (g *gap) emptyTeardown(s *stale, act *event) *event {
+	if act.Kind != interp.Insert || !act.Is(interp.FromZero) || s.write.Kind != interp.Remove || act.On(s.read.Cell) {
+		return nil
+	}
+	look := last(s.Events[s.Begins:act.Index], func(e *event) bool {
+		return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) && e.Value.IsZero() && s.On(e).In(s.write.Guard)
+	})
+	if look == nil {
+		return nil
+	}
+	return cmp.Or(pick(dependents(s.Trace, look), closes), s.write)
+}
+
+// swept reports whether the rival went through a map before it cleared the field.
+func swept(s *schedule, clear *event) bool {
+	return first(s.Events[s.Begins:], func(e *event) bool {
+		return s.ByRival(e) && e.Kind == interp.Read && e.Is(interp.Whole) && e.Cell.Parent == clear.Cell
+	}) != nil
+}

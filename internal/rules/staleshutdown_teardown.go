@@ -1,0 +1,86 @@
+package rules
+
+import (
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// What counts as tearing down.
+
+func (g *gap) mayTearDown(e *event) bool {
+	return (closes(e) || resets(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil) &&
+		within(maxCalls-1, g.read, e)
+}
+
+// tearsDown reports whether the subject's step ends something.
+func (g *gap) tearsDown(s *stale, e *event) bool {
+	if !within(maxCalls-1, s.read, e) || e.Cell != nil && !related(e, s.read) {
+		return false
+	}
+	rivalDid := func(match func(*event) bool) bool {
+		return first(s.Events[s.Begins:e.Index], func(r *event) bool { return s.ByRival(r) && match(r) }) != nil
+	}
+	switch {
+	case e.Kind == interp.Remove && e.On(s.write.Cell) && shape(e.Cell) == model.Map && s.write.Kind == interp.Insert && !e.Is(interp.Whole):
+		return e.Value.Digest() == s.write.Value.Digest() || e.Value.IsConstant()
+	case closes(e), resets(e), e.Kind == interp.Remove:
+		return g.Twice || !rivalDid(func(r *event) bool { return r.Site.Instr == e.Site.Instr && r.Kind == e.Kind })
+	case e.Kind == interp.Call:
+		// A func field is the opposite of one that the rival calls on seeing the same.
+		return e.Callee == nil && e.Value.Holder() != nil && e.Value.Holder().IsPart() && rivalDid(func(r *event) bool {
+			return r.Kind == interp.Call && r.Callee == nil && r.Value.Holder() != nil && !r.On(e.Cell) &&
+				fromRead(s.Trace, r.Guard, s.read.Cell)
+		})
+	case e.Kind != interp.Set || !e.Value.IsConstant() || e.Is(interp.Same):
+		return false
+	case clears(e):
+		return owner(e.Cell) == owner(s.read.Cell) || within(0, s.read, e) || inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
+	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool {
+		return r.Kind == interp.Set && r.On(e.Cell) && !r.Value.IsZero() && fromRead(s.Trace, r.Guard, s.read.Cell)
+	}):
+		return true // wipes what the rival has just set up
+	case shape(e.Cell) != model.Bool && shape(e.Cell) != model.Int:
+		return false
+	case shape(e.Cell) == model.Int && !e.On(s.read.Cell) && g.isCounted(e.Cell):
+		return false // a count is reset
+	}
+	// A latch: the rival tested it, or nothing does yet.
+	byName := shape(e.Cell) == model.Bool && inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
+	return byName || usage(e.Cell).Never(model.Read) || rivalDid(func(r *event) bool {
+		return r.Kind == interp.Branch && r.G == s.write.G && fromRead(s.Trace, r.From, e.Cell)
+	})
+}
+
+// related reports whether what a step works on hangs from the same shared
+// state as what was read, and so is not the subject's own.
+func related(step, read *event) bool {
+	root := func(c *interp.Cell) *interp.Cell {
+		for c.Parent != nil {
+			c = c.Parent
+		}
+		return c
+	}
+	c := root(step.Cell)
+	return c == root(read.Cell) || c.Field != nil || step.Cell.Field != nil && step.From != 0 ||
+		step.Kind == interp.Call && step.Callee != nil && (step.Callee.Recv == "" || step.From != 0)
+}
+
+// promptly reports whether the teardown is what the decision is for, and not
+// some later part of a long operation that it lets go ahead.
+func promptly(s *stale, decision, act *event) bool {
+	if decision.Site.Instr.Flags.Has(model.Settled) && isLarge(decision.Site.Func()) {
+		return false // it is only a test for an error
+	}
+	call, test := source.Beside(act.Site, decision.Site).Instr, source.Beside(decision.Site, act.Site).Instr
+	if decision.Is(interp.Loops) && call.Op != model.Defer && call.Pos.IsValid() && call.Pos < test.Pos {
+		return false // it belongs to the loop's next turn
+	}
+	calls := 0
+	for e := range each(s.Events[decision.Index:act.Index], func(e *event) bool { return act.G.Descends(e.G) && e.G.Descends(decision.G) }) {
+		if e.Kind == interp.Call || e.Kind == interp.Send || e.Kind == interp.Insert || e.Kind == interp.Wait && e.Is(interp.Forced) {
+			calls++
+		}
+	}
+	return calls <= maxCalls
+}
