@@ -45,7 +45,7 @@ func lateAcquire(g *gap) *Race {
 func (g *gap) harmOf(s *stale, act *event) harm {
 	if act.Kind == interp.Panic && act.Cause == interp.NilMap && !act.Is(interp.Recovered) {
 		if cause, _ := culprit(s.schedule, act); cause != nil && swept(s.schedule, cause) && prevents(g.rivalFirst(), act) {
-			return harm{cause, "has set the map to nil", "panics: the map is nil"}
+			return harm{witness: cause, when: "has set the map to nil", note: "panics: the map is nil"}
 		}
 	}
 	switch {
@@ -61,9 +61,10 @@ func (g *gap) harmOf(s *stale, act *event) harm {
 
 // A harm is what goes wrong when the act comes late. It is zero if nothing does.
 type harm struct {
-	witness *event // the rival's step that the act should have come before
-	when    string // "Close has ..."
-	note    string
+	witness  *event // the rival's step that the act should have come before
+	when     string // "Close has ..."
+	note     string
+	unproven bool // the rival would not have waited for the act, or disposed of it
 }
 
 // shutsGate reports whether the rival's write could turn the subject away.
@@ -127,6 +128,9 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 		Message: fmt.Sprintf("%s can run after %s %s: %s", st.act(at), rivalName(s.schedule, closer), h.when, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("hold one lock over the check of %s and %s, and take it to change %[1]s", st.name(s.read), st.act(at)),
 		Guess:   g.sharing(s),
+	}
+	if r.Guess == "" && h.unproven && !g.isModest() {
+		r.Guess = "that it matters although " + rivalName(s.schedule, closer) + " does nothing about it"
 	}
 	// Large code that takes no lock here has more likely ruled the overlap out.
 	if r.Guess == "" && !synchronised(act) && act.Kind != interp.Send && isLarge(at.In.Func) {

@@ -17,7 +17,7 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	earlier := s.Events[s.Begins:act.Index]
 	wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
 	if wait != nil && s.ByRival(wait) && (s.write.Index < wait.Index || g.closing()) {
-		return harm{wait, "has finished waiting", "the wait is already over"}
+		return harm{witness: wait, when: "has finished waiting", note: "the wait is already over"}
 	}
 	// Without a check, the subject may still have looked up what it counts on.
 	checked := s.On(s.read).In(act.Guard)
@@ -39,9 +39,9 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	case !checked || !g.closing() || !over(s.schedule, act):
 	case s.Fresh(act.Cell) || owner(act.Cell) != owner(s.read.Cell) || !within(1, s.read, act):
 	case act.Is(interp.Group) && act.Is(interp.FromZero):
-		return harm{nil, "has shut the gate, so that a Wait misses it", "a Wait may already be over"}
+		return harm{when: "has shut the gate, so that a Wait misses it", note: "a Wait may already be over", unproven: true}
 	case !act.Is(interp.Group) && isSmall(g.Subject.Op.Func) && !g.Subject.Op.Background() && g.isHolding(act):
-		return harm{nil, "has shut the gate", "counted in after the close"}
+		return harm{when: "has shut the gate", note: "counted in after the close", unproven: true}
 	}
 	return harm{}
 }
@@ -50,7 +50,8 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
 	isGate, decided := act.On(s.read.Cell), dependents(s.Trace, look)
 	others := act.Value.IsConstant() && act.Value.Int() > 1 && !act.Is(interp.FromZero) && !isGate
-	if others || !testsForNone(s.Trace, look, decided) || s.write.Kind == interp.Increment && s.write.On(look.Cell) {
+	sawNone := isGate && s.Resolve(s.read.Value).IsZero() && s.write.Kind == interp.Decrement
+	if others || sawNone || !testsForNone(s.Trace, look, decided) || s.write.Kind == interp.Increment && s.write.On(look.Cell) {
 		return harm{}
 	}
 	// When the last reference goes, whatever is called is the teardown.
@@ -62,9 +63,9 @@ func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
 	leaves := s.write.Kind == interp.Decrement || s.write.Kind == interp.Remove
 	switch {
 	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)):
-		return harm{teardown, "has seen nobody and torn down", "already torn down"}
+		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down"}
 	case act.Is(interp.FromZero) && !isGate && checked && g.closing():
-		return harm{look, "has seen nobody", "nobody waits for it"}
+		return harm{witness: look, when: "has seen nobody", note: "nobody waits for it"}
 	}
 	return harm{}
 }

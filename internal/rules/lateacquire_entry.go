@@ -16,10 +16,10 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		if !over(s.schedule, act) {
 			return harm{}
 		}
-		return harm{nil, "has shut the gate", "registered after the close"}
+		return harm{when: "has shut the gate", note: "registered after the close", unproven: true}
 	}
 	if teardown := g.emptyTeardown(s, act); teardown != nil {
-		return harm{teardown, "has seen nobody and torn down", "already torn down"}
+		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down"}
 	}
 	switch {
 	case !s.On(s.read).In(act.Guard) || !g.closing():
@@ -56,7 +56,7 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 	sweep, inserts, unlists := s.sweepOf(c, act), act.Kind == interp.Insert, s.write.Kind == interp.Remove
 	if e := missed(inTime, s.schedule, c, (*schedule).ByRival); sweep != nil && e != nil {
 		if inserts && disposes(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
-			return harm{sweep, "has swept it", "nothing will collect it"}
+			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it"}
 		}
 	}
 	wipe := last(s.Events[s.Begins:act.Index], func(e *event) bool {
@@ -64,7 +64,7 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 		return all && e.G == s.write.G && concerns(e, c) && near(s.write, e)
 	})
 	if wipe != nil && inserts && !unlists {
-		return harm{wipe, "has emptied it", "it stays there"}
+		return harm{witness: wipe, when: "has emptied it", note: "it stays there", unproven: true}
 	}
 	return harm{}
 }
@@ -83,7 +83,7 @@ func harmOfMessage(s *stale, inTime *schedule, send *event) harm {
 	if sweep == nil || drain == nil || first(s.Events[send.Index:], receives) != nil {
 		return harm{}
 	}
-	return harm{sweep, "has drained the channel", "nobody will receive it"}
+	return harm{witness: sweep, when: "has drained the channel", note: "nobody will receive it"}
 }
 
 // emptyTeardown returns what the rival closes because it found empty the

@@ -10,3 +10,15 @@ import "github.com/closerace/closerace/internal/model"
 func isTiny(fn *model.Func) bool  { return fn.Weight < 60 }
 func isSmall(fn *model.Func) bool { return fn.Weight < 120 }
 func isLarge(fn *model.Func) bool { return fn.Weight >= 240 }
+
+// isModest reports whether all that can happen in the world is small enough to
+// take in at a glance.
+func (f *finder) isModest() bool {
+	total, seen := int32(0), map[*model.Func]bool{}
+	for _, t := range f.Trials {
+		if !seen[t.Op.Func] {
+			seen[t.Op.Func], total = true, total+t.Op.Func.Weight
+		}
+	}
+	return total < 500
+}

@@ -73,6 +73,9 @@ func (g *gap) staleShutdownRace(s *stale, act *event, at interp.Site) *Race {
 		Message: fmt.Sprintf("%s can tear down what %s has just begun to use: %s", st.act(at), rival, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("do %s in the critical section that checks %s, or make the decision final there", st.act(at), st.name(s.read)),
 	}
+	if r.Guess == "" && g.onlyForgets(s, act) {
+		r.Guess = "that the entry cannot simply be made again"
+	}
 	if g.Rival != nil {
 		r.Help += fmt.Sprintf(": set a flag that %s tests, or detach the resource", rival)
 	}

@@ -55,8 +55,13 @@ func (g *gap) expires() bool {
 // goes through the entries to call them, rather than asking if there are any.
 func (g *gap) limits() bool {
 	on := g.Subject.On(g.read)
-	test := pick(g.guarded, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
-	return test != nil && (test.Value.Involves(g.read.Value) || test.Is(interp.Ranges) && test.Site.Func().Effects.Has(model.Indirect))
+	tests := func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }
+	if test := pick(g.guarded, tests); test != nil && test.Value.Involves(g.read.Value) {
+		return true
+	}
+	return pick(g.guarded, func(e *event) bool {
+		return tests(e) && e.Is(interp.Ranges) && e.Site.Func().Effects.Has(model.Indirect)
+	}) != nil
 }
 
 // addsItself reports whether the subject, finding nothing, adds something. It is

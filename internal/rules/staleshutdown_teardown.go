@@ -21,6 +21,7 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 	rivalDid := func(match func(*event) bool) bool {
 		return first(s.Events[s.Begins:e.Index], func(r *event) bool { return s.ByRival(r) && match(r) }) != nil
 	}
+	byName := inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
 	switch {
 	case e.Kind == interp.Remove && e.On(s.write.Cell) && shape(e.Cell) == model.Map && s.write.Kind == interp.Insert && !e.Is(interp.Whole):
 		return e.Value.Digest() == s.write.Value.Digest() || e.Value.IsConstant()
@@ -34,8 +35,10 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		})
 	case e.Kind != interp.Set || !e.Value.IsConstant() || e.Is(interp.Same):
 		return false
+	case !byName && shape(e.Cell) != model.Bool && !g.isModest():
+		return false // in large code, a mere store is seldom a teardown
 	case clears(e):
-		return owner(e.Cell) == owner(s.read.Cell) || within(0, s.read, e) || inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
+		return owner(e.Cell) == owner(s.read.Cell) || within(0, s.read, e) || byName
 	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool {
 		return r.Kind == interp.Set && r.On(e.Cell) && !r.Value.IsZero() && fromRead(s.Trace, r.Guard, s.read.Cell)
 	}):
@@ -46,8 +49,7 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		return false // a count is reset
 	}
 	// A latch: the rival tested it, or nothing does yet.
-	byName := shape(e.Cell) == model.Bool && inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
-	return byName || usage(e.Cell).Never(model.Read) || rivalDid(func(r *event) bool {
+	return byName && shape(e.Cell) == model.Bool || usage(e.Cell).Never(model.Read) || rivalDid(func(r *event) bool {
 		return r.Kind == interp.Branch && r.G == s.write.G && fromRead(s.Trace, r.From, e.Cell)
 	})
 }
@@ -78,9 +80,18 @@ func promptly(s *stale, decision, act *event) bool {
 	}
 	calls := 0
 	for e := range each(s.Events[decision.Index:act.Index], func(e *event) bool { return act.G.Descends(e.G) && e.G.Descends(decision.G) }) {
+		if e.Kind == interp.Wait && !e.Is(interp.Forced|interp.Group) && shape(e.Cell) == model.Sync {
+			return false // it waited on a Cond for the state to change
+		}
 		if e.Kind == interp.Call || e.Kind == interp.Send || e.Kind == interp.Insert || e.Kind == interp.Wait && e.Is(interp.Forced) {
 			calls++
 		}
 	}
 	return calls <= maxCalls
+}
+
+// onlyForgets reports whether large code drops from a table, and does not close,
+// an entry that the rival has merely touched. Caches can afford that.
+func (g *gap) onlyForgets(s *stale, act *event) bool {
+	return act.Kind == interp.Remove && s.write.Kind == interp.Set && g.expires() && !g.isModest() && pick(s.guarded, closes) == nil
 }
