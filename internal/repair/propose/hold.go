@@ -52,7 +52,8 @@ func (r *race) holds() []Proposal {
 				continue
 			}
 			message := g.title("from the check to " + r.goalName(goal))
-			if short := r.section(g, goal); !s.busy && short.coverToEnd(r.check) {
+			// A deferred unlock is worth a wider section only if it saves unlocks.
+			if short := r.section(g, goal); !s.busy && (s.branched || !s.trailing) && short.coverToEnd(r.check) {
 				short.review, short.callsBack = s.review, s.callsBack
 				list = append(list, r.conclude(short, message)...)
 			}

@@ -108,6 +108,7 @@ func (s *section) addElse(stmt ast.Stmt) {
 		s.failed = true
 		return
 	}
+	s.branched = true
 	s.Splice(stmt.End(), stmt.End(), " else {\n\t"+s.unlock()+"\n}")
 }
 

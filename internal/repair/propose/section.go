@@ -35,6 +35,8 @@ type section struct {
 	end          token.Pos
 	held         bool // by the original, at the statement being walked
 	busy         bool // something after the section must not be under the lock
+	trailing     bool // something after it may be, but need not
+	branched     bool // a branch has been given an unlock
 	failed       bool
 	lockedWrites bool     // a rival has been made to take the lock
 	callsBack    bool     // it covers a call that is handed the lock's owner
@@ -184,6 +186,7 @@ func (s *section) enter(stmt ast.Stmt) fork {
 func (s *section) leave(branch ast.Node) {
 	if !s.held {
 		s.Prepend(branch, s.unlock())
+		s.branched = true
 	}
 	s.resume(rewrite.Statements(branch))
 }
@@ -200,6 +203,8 @@ func (s *section) resume(list []ast.Stmt) {
 			}
 		} else if _, loops := stmt.(*ast.ForStmt); loops || s.firstEffect([]ast.Stmt{stmt}, s.isBrief) != nil {
 			s.busy = true
+		} else if s.firstEffect([]ast.Stmt{stmt}, s.isQuery) != nil {
+			s.trailing = true
 		}
 		if op := s.op(stmt); op != nil && !op.deferred {
 			s.busy = s.busy || op.takes()
