@@ -11,9 +11,6 @@ import (
 	"github.com/closerace/closerace/internal/source"
 )
 
-// maxLinesHeld bounds the work that a fix may put under a lock.
-const maxLinesHeld = 15
-
 // hold makes one critical section of the check and the act, if there is no work
 // between the two.
 func hold(r *race) []Proposal {
@@ -47,8 +44,7 @@ func (r *race) holds() []Proposal {
 	for _, g := range r.gates() {
 		for _, goal := range r.goals() {
 			s := r.section(g, goal)
-			lines := r.Fset.PositionFor(goal, false).Line - r.Fset.PositionFor(r.check, false).Line
-			if lines > maxLinesHeld && r.worksBefore(goal) || !s.cover(r.check) {
+			if r.lines(r.check, goal) > maxLines && r.worksBefore(goal) || !s.cover(r.check) {
 				continue
 			}
 			message := g.title("from the check to " + r.goalName(goal))

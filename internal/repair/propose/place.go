@@ -11,6 +11,13 @@ import (
 	"github.com/closerace/closerace/internal/source"
 )
 
+// maxLines bounds the work that a fix may move, or put under a lock.
+const maxLines = 15
+
+func (p *Package) lines(from, to token.Pos) int {
+	return p.Fset.PositionFor(to, false).Line - p.Fset.PositionFor(from, false).Line
+}
+
 // A place is a statement in its list.
 type place struct {
 	block ast.Node

@@ -15,7 +15,7 @@ import (
 // postpone moves a snapshot or a teardown, and what depends on it, after the wait.
 func postpone(r *race) []Proposal {
 	m, to, ok := r.newMove()
-	if !ok || !m.gather(to) || r.unblocksReaders(m.stmts...) {
+	if !ok || !m.gather(to) || slices.ContainsFunc(m.stmts, r.isMainWork) || r.unblocksReaders(m.stmts...) {
 		return nil
 	}
 	// The statement that waits may use the snapshot, further on.
@@ -51,6 +51,13 @@ func postpone(r *race) []Proposal {
 	}
 	m.place(to)
 	return []Proposal{p}
+}
+
+// isMainWork reports whether a statement is more than a snapshot or a teardown:
+// it is long, or it loops until something returns. The order is then the point.
+func (p *Package) isMainWork(s ast.Stmt) bool {
+	_, loops := s.(*ast.ForStmt)
+	return p.lines(s.Pos(), s.End()) > maxLines || loops && p.mayLeave(s)
 }
 
 // pastGate returns the place after which no more work is let in. That is the
