@@ -5,6 +5,7 @@ package repair
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/closerace/closerace/internal/finding"
@@ -16,8 +17,13 @@ import (
 	"github.com/closerace/closerace/internal/rules"
 )
 
-// maxSearches bounds the proposals for one race that get the costly checks.
-const maxSearches = 4
+// Checking a proposal costs about as much as analysing its types did.
+const (
+	maxSearches = 4  // the proposals for one race that get the costly checks
+	maxRaces    = 64 // a package with more gets no fixes
+)
+
+var errTooMany = fmt.Errorf("the package has over %d races", maxRaces)
 
 // A Package is one whose races are to be repaired.
 type Package struct {
@@ -45,6 +51,9 @@ type Rejection struct {
 func Fixes(pkg Package, races []*rules.Race) []Outcome {
 	if len(races) == 0 {
 		return nil
+	}
+	if len(races) > maxRaces {
+		return slices.Repeat([]Outcome{{Rejected: []Rejection{{"any repair", errTooMany}}}}, len(races))
 	}
 	in := pkg.Input
 	r := &repairer{

@@ -62,7 +62,7 @@ func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
 	})
 	leaves := s.write.Kind == interp.Decrement || s.write.Kind == interp.Remove
 	switch {
-	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)):
+	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)) && (g.isModest() || leaves || g.closing()):
 		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down"}
 	case act.Is(interp.FromZero) && !isGate && checked && g.closing():
 		return harm{witness: look, when: "has seen nobody", note: "nobody waits for it"}

@@ -174,8 +174,10 @@ func unwritten(read *event) bool {
 	switch c.Field.Shape {
 	case model.Bool:
 		return c.Field.Usage.Never(model.Assigned) && (c.Field.Index < 0 || !c.Field.Usage.Has(model.Seeded) || read.Site.Depth() == 0)
-	case model.Int, model.Time, model.List, model.Chan:
+	case model.Int, model.Time, model.List:
 		return true
+	case model.Chan:
+		return c.Field.Index >= 0 || c.Field.Usage.Has(model.Initialised) // else it is nil for good
 	case model.Map:
 		isMap := !c.IsPart() || read.Is(interp.Atomic) // and not the field that holds it
 		return isMap && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered))

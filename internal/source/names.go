@@ -35,7 +35,13 @@ func (files Files) Path(pos token.Pos) []ast.Node {
 	if f == nil {
 		return nil
 	}
-	path, _ := astutil.PathEnclosingInterval(f, pos, pos+1)
+	// The search sorts a node's children, and a file may have thousands.
+	narrow := *f
+	if i, _ := slices.BinarySearchFunc(f.Decls, pos+1, func(d ast.Decl, end token.Pos) int { return int(d.End() - end) }); i < len(f.Decls) {
+		narrow.Decls = f.Decls[i : i+1]
+	}
+	path, _ := astutil.PathEnclosingInterval(&narrow, pos, pos+1)
+	path[len(path)-1] = f
 	return path
 }
 
