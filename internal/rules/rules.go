@@ -38,14 +38,14 @@ type Race struct {
 	// The sites of the stale read, of the step that it makes wrong, of the
 	// rival's write and of the wait, where the race has them.
 	Read, Act, Write, Wait interp.Site
-
-	nils bool // the act uses a field that the rival has cleared
 	// Again is the teardown that backing out repeats, if that is the harm.
 	Again interp.Site
 	// Writes holds the Write of every schedule that was seen to reach the race.
 	Writes []interp.Site
 	// Type is the one whose states it was found in; nil for the package's variables.
 	Type *model.Type
+
+	nils bool // the act uses a field that the rival has cleared
 }
 
 // A Step is a line of a race's schedule.
@@ -100,7 +100,13 @@ func (f *finder) add(r *Race) {
 	}
 	if i < 0 {
 		f.races = append(f.races, r)
-	} else if f.races[i].Guess != "" && r.Guess == "" {
-		f.races[i] = r
+	} else if old := f.races[i]; old.Guess != "" && r.Guess == "" || old.Guess == r.Guess && old.checksInLock() && !r.checksInLock() {
+		r.Writes, f.races[i] = old.Writes, r
 	}
+}
+
+// checksInLock reports whether the stale read is inside an imported function
+// that waits, such as a semaphore's. Any other read tells the race better.
+func (r *Race) checksInLock() bool {
+	return r.Read.Func().Source == nil && r.Read.Func().Effects.Has(model.Waits)
 }

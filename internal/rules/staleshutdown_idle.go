@@ -6,6 +6,7 @@ import (
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
 )
 
 // What counts as having seen something idle.
@@ -29,7 +30,8 @@ func (g *gap) acquires() bool {
 	case w.Kind == interp.Insert && shape(w.Cell) == model.Map && !read.Is(interp.Whole) && seen.IsZero():
 		// Looking up what is not there mostly leads to making it, or to an error.
 		act := pick(g.guarded, g.mayTearDown)
-		return !g.addsItself() && (act.Kind == interp.Remove || closes(act) && (act.Callee == nil || act.Callee.Recv != "")) && within(0, read, act)
+		return !g.addsItself() && (act.Kind == interp.Remove || closes(act) && (act.Callee == nil || act.Callee.Recv != "")) &&
+			source.Beside(act.Site, read.Site) == source.Written(act.Site)
 	case w.Kind == interp.Insert, w.Kind == interp.Send:
 		return seen.IsZero() && !g.limits() && !g.addsItself() || g.emptied() || g.idleEntry()
 	case w.Kind != interp.Set || shape(w.Cell) != model.Bool && shape(w.Cell) != model.Int:

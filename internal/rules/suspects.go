@@ -177,7 +177,9 @@ func unwritten(read *event) bool {
 	case model.Int, model.Time, model.List:
 		return true
 	case model.Chan:
-		return c.Field.Index >= 0 || c.Field.Usage.Has(model.Initialised) // else it is nil for good
+		// A channel is a gate if it is polled. One that is waited on brings work.
+		made := c.Field.Index >= 0 || c.Field.Usage.Has(model.Initialised)
+		return made && (!read.Is(interp.Atomic) || read.Site.Instr.Flags.Has(model.Polls))
 	case model.Map:
 		isMap := !c.IsPart() || read.Is(interp.Atomic) // and not the field that holds it
 		return isMap && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered))
