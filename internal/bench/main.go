@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 func main() {
@@ -31,7 +32,12 @@ func main() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		subjects = append(subjects, subject{name: filepath.Base(abs), dir: abs, pattern: "./..."})
+		// To closerace alone, ./... would include the modules below this one.
+		path, err := goCommand(abs, []string{"GOWORK=off"}, "list", "-m")
+		if err != nil {
+			log.Fatal(err)
+		}
+		subjects = append(subjects, subject{name: filepath.Base(abs), dir: abs, pattern: strings.TrimSpace(string(path)) + "/..."})
 	}
 	if err := run(subjects, *runs, *scale); err != nil {
 		log.Fatal(err)

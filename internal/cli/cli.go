@@ -28,6 +28,7 @@ func Main() {
 	if vettool.Invoked(os.Args[1:]) {
 		vettool.Main(analyzer.Analyzers())
 	}
+	paceCollector()
 	status, err := run(os.Args[1:])
 	if err != nil {
 		say("%v", err)

@@ -18,6 +18,7 @@ const (
 	maxDepth     = 2
 	baseSteps    = 150_000
 	stepsPerOp   = 15_000
+	maxSteps     = 500_000 // once every operation has run
 	maxFamilyOps = 2000
 )
 
@@ -195,7 +196,7 @@ func (w *World) search(parent *World) {
 	w.mark = w.m.Mark()
 	w.runAlone(parent)
 	if parent == nil {
-		w.limit -= stepsPerOp * min(len(w.twins), len(w.ops))
+		w.limit = min(w.limit-stepsPerOp*min(len(w.twins), len(w.ops)), w.m.Steps+maxSteps)
 	}
 	if parent == nil && w.Lazy {
 		w.addMembers()

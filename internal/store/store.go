@@ -74,8 +74,13 @@ func (s *Store) Get(id cache.ActionID) (cache.Entry, error) {
 	return entry, err
 }
 
-// Put stores an entry, if need be only until Close.
+// Put stores an entry that is not there yet, if need be only until Close.
 func (s *Store) Put(id cache.ActionID, content io.ReadSeeker) (cache.OutputID, int64, error) {
+	// The runner writes a package's facts again, in another order, when it comes
+	// to analyse what was only a dependency. The keys of its importers hash them.
+	if entry, err := s.Get(id); err == nil {
+		return entry.OutputID, entry.Size, nil
+	}
 	var trouble error
 	if s.lasting != nil && !s.frozen.Load() {
 		out, size, err := s.lasting.Put(id, content)
