@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 )
 
 func main() {
@@ -33,11 +32,7 @@ func main() {
 			log.Fatal(err)
 		}
 		// To closerace alone, ./... would include the modules below this one.
-		path, err := goCommand(abs, []string{"GOWORK=off"}, "list", "-m")
-		if err != nil {
-			log.Fatal(err)
-		}
-		subjects = append(subjects, subject{name: filepath.Base(abs), dir: abs, pattern: strings.TrimSpace(string(path)) + "/..."})
+		subjects = append(subjects, subject{name: filepath.Base(abs), dir: abs, pattern: "work"})
 	}
 	if err := run(subjects, *runs, *scale); err != nil {
 		log.Fatal(err)
