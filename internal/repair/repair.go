@@ -19,11 +19,15 @@ import (
 
 // Checking a proposal costs about as much as analysing its types did.
 const (
-	maxSearches = 4  // the proposals for one race that get the costly checks
-	maxRaces    = 64 // a package with more gets no fixes
+	maxSearches = 4    // the proposals for one race that get the costly checks
+	maxRaces    = 64   // a package with more gets no fixes
+	maxMethods  = 1000 // of the races' types, summed over the races that are tried in one run
 )
 
-var errTooMany = fmt.Errorf("the package has over %d races", maxRaces)
+var (
+	errTooMany = fmt.Errorf("the package has over %d races", maxRaces)
+	errSpent   = errors.New("it is tried once earlier races of the package are mended")
+)
 
 // A Package is one whose races are to be repaired.
 type Package struct {
@@ -62,11 +66,27 @@ func Fixes(pkg Package, races []*rules.Race) []Outcome {
 		original: verify.New(in, pkg.Model),
 	}
 	outcomes := make([]Outcome, len(races))
+	spent := 0
 	for i, race := range races {
+		if spent >= maxMethods {
+			outcomes[i].Rejected = []Rejection{{"any repair", errSpent}}
+			continue
+		}
 		outcomes[i] = r.repair(race)
+		spent += ownMethods(race.Type)
 	}
 	r.combine(races, outcomes)
 	return outcomes
+}
+
+// ownMethods measures what it costs to search t again.
+func ownMethods(t *model.Type) (n int) {
+	for i := 0; t != nil && i < len(t.Methods); i++ {
+		if len(t.Methods[i].Path) == 0 {
+			n++
+		}
+	}
+	return n
 }
 
 type repairer struct {
