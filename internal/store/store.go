@@ -67,6 +67,10 @@ func (s *Store) Get(id cache.ActionID) (cache.Entry, error) {
 		return cache.Entry{}, errors.New("no cache")
 	}
 	_, entry, err := cache.GetBytes(s.lasting, id)
+	if err == nil && entry.Size == 0 {
+		// A missing file reads as empty, and so passes for an empty entry.
+		_, err = os.Stat(s.lasting.OutputFile(entry.OutputID))
+	}
 	if err == nil {
 		// The runner would read the file again to hash it.
 		cache.SetFileHash(s.lasting.OutputFile(entry.OutputID), entry.OutputID)
