@@ -37,7 +37,10 @@ func (m *Machine) callPrimitive(run primitive, call pending, out []Value) bool {
 	c := &m.primitiveCall
 	*c = primitiveCall{args: call.args}
 	if call.closure != nil {
-		c.args = append(slices.Clip(call.closure.items), call.args...)
+		// What is bound, such as a cancel function's context, comes from where the function did.
+		if c.args = slices.Concat(call.closure.items, call.args); len(call.closure.items) > 0 {
+			c.args[0].from = m.union(c.args[0].from, call.value.from)
+		}
 	}
 	run(m, c)
 	if state := m.g.State; state != Ready && state != Done {

@@ -195,7 +195,7 @@ func (l *lowering) resolveInterfaces() {
 	}
 }
 
-// holdsSync reports whether t is concurrent, or has methods that synchronise.
+// holdsSync reports whether t is concurrent, or has methods that may synchronise.
 func (l *lowering) holdsSync(t types.Type) bool {
 	if isConcurrent(t, 1) || shapeOf(t) == model.Cancel {
 		return true
@@ -203,6 +203,9 @@ func (l *lowering) holdsSync(t types.Type) bool {
 	named := namedIn(t)
 	if named == nil {
 		return false
+	}
+	if types.IsInterface(named) && named.Obj().Pkg() == l.Pkg {
+		return true // its implementation is likely in sight
 	}
 	for m := range named.Origin().Methods() {
 		if m.Pkg() != l.Pkg && l.foreign(m).Effects.Has(syncs) {
