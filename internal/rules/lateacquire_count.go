@@ -24,6 +24,8 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	switch {
 	case !checked && (act.On(s.read.Cell) || clears(s.write)):
 		return harm{}
+	case shape(s.read.Cell) == model.List:
+		return harm{} // contents, not a gate
 	case g.Rival != nil && model.IsStart(g.Rival.Op.Func.Base):
 		return harm{}
 	case !act.Is(interp.Group) && !g.givenBack(act.Cell) && !isSmall(g.Subject.Op.Func):

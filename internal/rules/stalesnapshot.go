@@ -126,7 +126,7 @@ func isPendingWork(inTime *schedule, use, wait, add *event) bool {
 	}
 	after := source.Beside(use.Site, wait.Site).Instr.Pos > source.Beside(wait.Site, use.Site).Instr.Pos ||
 		first(inTime.Events[inTime.Begins:use.Index], func(e *event) bool { return e.Kind == interp.Wait && e.Site.Hash() == wait.Site.Hash() }) != nil
-	return after || closes(use) || add.Kind == interp.Insert && use.Kind != interp.Wait && disposes(use)
+	return after || closes(use) && !use.Is(interp.Cancels) || add.Kind == interp.Insert && use.Kind != interp.Wait && disposes(use)
 }
 
 // readAfter reports whether a party looks at the cell again after add.
