@@ -26,7 +26,7 @@ type Duel struct {
 // Duel returns a duel of two trials, or nil if they cannot overlap.
 func (w *World) Duel(subject, rival *Trial) *Duel {
 	op := subject.Op
-	if op.Same(rival.Op) && (w.Alone || op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
+	if op.Same(rival.Op) && (w.Alone || op.background || op.callback || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
 	if rival.Op.reaper || op.member {
@@ -82,11 +82,16 @@ func (d *Duel) Worth(e *interp.Event, pair, variant uint64) bool {
 		return false
 	}
 	d.w.played[exact] = true
-	for _, t := range d.w.schedules {
-		d.w.m.Recycle(t)
-	}
-	d.w.schedules = d.w.schedules[:0]
+	d.w.recycle()
 	return true
+}
+
+// recycle takes back the schedules of the last duel.
+func (f *family) recycle() {
+	for _, t := range f.schedules {
+		f.m.Recycle(t)
+	}
+	f.schedules = f.schedules[:0]
 }
 
 // A Schedule is a run of a duel. It is valid until another duel proves worth playing.
@@ -94,6 +99,8 @@ type Schedule struct {
 	*interp.Trace
 	// Paused is the goroutine that stopped in the gap, or nil.
 	Paused *interp.Goroutine
+	// Switch is the length of the trace when it did.
+	Switch int
 	// Rival is the rival's first goroutine, and Begins the length of the trace
 	// when it was let go.
 	Rival  *interp.Goroutine
@@ -160,8 +167,9 @@ func (d *Duel) Interleave(after, hold *interp.Event) *Schedule {
 		d.end(s)
 		return nil
 	}
+	s.Switch = p.m.Events()
 	if s.Rival.Paused = false; d.Rival != nil || d.imagine != nil {
-		s.Begins = p.m.Events()
+		s.Begins = s.Switch
 	}
 	if d.Twice {
 		p.start(d.Rival.Op, interp.Rival, againSalt)
@@ -213,4 +221,18 @@ func key(e *interp.Event) uint64 {
 		return 0
 	}
 	return e.Key
+}
+
+// HasHung reports whether a call of s never returns, for want of a partner. A
+// cycle of locks is another kind of bug.
+func (d *Duel) HasHung(s *Schedule) bool {
+	hung := false
+	for _, g := range s.Goroutines {
+		if g.State == interp.Locking {
+			return false
+		}
+		isCall := g.Main && g.ID != d.Subject.Op.id && (d.Rival == nil || g.ID != d.Rival.Op.id)
+		hung = hung || isCall && g.State == interp.Waiting
+	}
+	return hung
 }

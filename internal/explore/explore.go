@@ -85,13 +85,14 @@ func (x *explorer) note(f *model.Func, text string) {
 // A family is the worlds of one type. They share a machine and a budget.
 type family struct {
 	*explorer
-	m          *interp.Machine
-	limit      int
-	schedules  []*interp.Trace           // of the current duel
-	routes     map[uint64][]interp.Route // the routes that each operation has found useful
-	twins      map[uint64]bool           // the operations that are left out
-	delegators map[uint64]int            // how many operations make each set of calls
-	played     map[uint64]bool           // the duels that have been offered
+	m             *interp.Machine
+	limit         int
+	crossingSteps int
+	schedules     []*interp.Trace           // of the current duel
+	routes        map[uint64][]interp.Route // the routes that each operation has found useful
+	twins         map[uint64]bool           // the operations that are left out
+	delegators    map[uint64]int            // how many operations make each set of calls
+	played        map[uint64]bool           // the duels that have been offered
 }
 
 func (x *explorer) newFamily() *family {

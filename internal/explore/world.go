@@ -39,6 +39,8 @@ type Op struct {
 	id         uint64
 	background bool
 	reaper     bool
+	maker      bool
+	callback   bool
 	member     bool // a method of an entry, which is only ever a rival
 	owned      bool // its callers may keep it apart from all but the goroutines
 	depth      int  // of the world in which it first appeared
@@ -88,7 +90,7 @@ func (w *World) arguments(op *Op) []interp.Value {
 
 // construct runs a constructor by the route that sets the most going.
 func (w *World) construct(maker *model.Func) bool {
-	op := &Op{Op: interp.Op{Func: maker}, id: model.Mix(model.Hash(maker.Name), 0)}
+	op := &Op{Op: interp.Op{Func: maker}, id: model.Mix(model.Hash(maker.Name), 0), maker: true}
 	w.mark = w.m.Mark()
 	var best *Trial
 	for _, t := range w.trialsOf(op, nil, maxMakerRuns) {
@@ -128,6 +130,11 @@ func (w *World) commit(op *Op, route interp.Route) bool {
 			}
 		}
 	}
+	if makes(op) {
+		for _, h := range trace.Callbacks {
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: h.Func, Target: h.Value}, id: h.Value.Digest(), depth: w.depth, callback: true})
+		}
+	}
 	w.adoptGoroutines(trace)
 	return main.State == interp.Done && !main.Crashed
 }
@@ -145,3 +152,10 @@ func (w *World) adoptGoroutines(trace *interp.Trace) {
 		}
 	}
 }
+
+// makes reports whether op constructs or starts something. A function that it
+// hands to unknown code is then a handler, which is kept and called later.
+func makes(op *Op) bool { return op.maker || model.IsStart(op.Func.Base) }
+
+// Callback reports whether op is a handler that unknown code may call at any time.
+func (op *Op) Callback() bool { return op.callback }

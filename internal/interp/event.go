@@ -10,7 +10,8 @@ type Trace struct {
 	Goroutines []*Goroutine
 	Inputs     *Inputs
 	Steps      int
-	Forks      []Fork // only in a run without a script
+	Forks      []Fork   // only in a run without a script
+	Callbacks  []Handle // the functions that it handed to unknown code, under no lock
 
 	// Cut says which limit the run reached, if any.
 	Cut string
@@ -60,8 +61,9 @@ const (
 	Decrement
 	Insert // of Value into a map, slice or list
 	Remove
-	Close // of a channel or a context
-	Send  // of Value
+	Disarm // of a timer that calls a function: it is stopped, or put off
+	Close  // of a channel or a context
+	Send   // of Value
 	Receive
 
 	Lock
@@ -73,6 +75,7 @@ const (
 	Enter  // a call that its body speaks for
 	Return // of the operation, with Value among its results
 	Panic
+	Hang // a wait on Cell that has not ended when the run does
 )
 
 // Changes reports whether an event of this kind changes its Cell.
@@ -136,9 +139,12 @@ type Event struct {
 // Is reports whether e has any of the flags.
 func (e *Event) Is(some Flags) bool { return e.Flags&some != 0 }
 
-// Shared reports whether e synchronises, or concerns a field beside something that does.
+// Synchronised reports whether e is atomic, or under a lock.
+func (e *Event) Synchronised() bool { return e.Held != nil || e.Is(Atomic) }
+
+// Shared reports whether e is synchronised, or concerns a field beside something that is.
 func (e *Event) Shared() bool {
-	return e.Held != nil || e.Is(Atomic) || e.Cell != nil && e.Cell.Field != nil && e.Cell.Field.Usage.Has(model.Beside)
+	return e.Synchronised() || e.Cell != nil && e.Cell.Field != nil && e.Cell.Field.Usage.Has(model.Beside)
 }
 
 // Alters reports whether e leaves its cell different for someone who tests it.

@@ -56,6 +56,7 @@ type Goroutine struct {
 	since    int    // the length of the trace when its wait began, or -1
 	forcible bool   // something outside could end its wait
 	forced   bool
+	blocked  Site
 	offers   []offer  // the channel operations that it is blocked in
 	handoff  *handoff // the one that a partner has completed
 	lastRead *Cell
@@ -210,7 +211,7 @@ func (m *Machine) Nudge(g *Goroutine) bool {
 func (m *Machine) block(state State) {
 	g := m.g
 	g.State, g.seen, g.forcible, m.interrupt = state, m.version, false, true
-	if state == Dozing {
+	if g.blocked = m.site; state == Dozing {
 		g.seen = m.writes
 	}
 	if g.since < 0 && state != Locking {
@@ -253,5 +254,19 @@ func (m *Machine) panic(cause Cause, c *Cell, from Taint) {
 	}
 	if !m.Forgiving || cause == Explicit {
 		g.State, g.Crashed, m.interrupt = Done, true, true
+	}
+}
+
+// emitHangs ends the trace with the waits that nothing can end.
+func (m *Machine) emitHangs() {
+	for _, g := range m.goroutines {
+		if g.State == Waiting && !g.forcible && g.Role != Bystander {
+			var on offer
+			if len(g.offers) > 0 {
+				on = g.offers[0]
+			}
+			m.g, m.site, m.instance = g, g.blocked, g.ID
+			m.emit(Hang, on.ch, on.from).Since = g.since
+		}
 	}
 }

@@ -116,6 +116,9 @@ func (m *Machine) Begin(s Setting) {
 
 // End finishes a run and returns what happened.
 func (m *Machine) End() *Trace {
+	if m.Forgiving {
+		m.emitHangs()
+	}
 	m.trace.markClaims()
 	t := m.trace
 	t.Goroutines, t.Steps = m.goroutines, m.Steps-(m.deadline-maxSteps)

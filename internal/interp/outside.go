@@ -102,3 +102,9 @@ func (m *Machine) forceRank(o offer) int {
 	}
 	return 1 // a context
 }
+
+// IsTimer reports whether c is the channel of a timer or a ticker.
+func (c *Cell) IsTimer() bool {
+	source, _ := c.feed()
+	return source == timer
+}

@@ -20,6 +20,7 @@ func timePrimitive(name string) primitive {
 	case "time.AfterFunc":
 		return func(m *Machine, c *primitiveCall) {
 			c.out[0] = pointer(m.alloc(0))
+			c.out[0].cell.source = timer
 			if g := m.spawn(m.step(fireFunc, c.out[0]), m.callOf(c.args[1])); g != nil {
 				g.State = Dormant
 			}
@@ -62,13 +63,25 @@ func fire(m *Machine, alarm *Cell, c *primitiveCall) {
 		}
 	}
 	g.since, g.forced = -1, false
+	if len(c.args) == 1 { // all that the timer's function does rests on its not being stopped
+		f := &g.frames[len(g.frames)-1]
+		f.outer = m.read(alarm, Value{}, 0, Atomic)
+		for i := range f.defers {
+			f.defers[i].guard = f.outer
+		}
+	}
 	m.touch(alarm)
 	alarm.closed = true
 }
 
 func setTimer(stopped bool) primitive {
 	return method(func(m *Machine, alarm *Cell, c *primitiveCall) {
+		c.out[0] = boolean(!alarm.closed)
+		if alarm.source == timer && !m.local(alarm) {
+			c.out[0].from = m.read(alarm, c.out[0], c.args[0].from, Atomic)
+			m.emit(Disarm, alarm, c.args[0].from).Flags = Atomic
+		}
 		m.touch(alarm)
-		c.out[0], alarm.closed = boolean(!alarm.closed), stopped
+		alarm.closed = stopped || m.g.Role == Rival // a rival puts it off beyond the run
 	})
 }

@@ -74,6 +74,9 @@ func (m *Machine) callUnknown(call pending, out []Value) {
 	}
 	m.qualify(call.site.Instr, out)
 	for i, v := range call.args {
+		if v.kind == reference && v.cell.fn != nil && v.cell.fn.Blocks != nil && v.cell.fn.Effects.Has(model.Syncs) && m.g.Main && m.g.held == nil {
+			m.trace.Callbacks = append(m.trace.Callbacks, Handle{Value: pointer(v.cell), Func: v.cell.fn})
+		}
 		// A variable whose address is passed before it is used is for output.
 		if c := v.cell; v.kind == reference && m.local(c) && c.fn == nil && c.val.isNil() && c.kids == nil && c.Field == nil && v.typ != nil {
 			m.store(c, unknown(given(model.Mix(m.key(), ^uint64(i)))), 0, 0)

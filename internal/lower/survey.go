@@ -97,6 +97,8 @@ func changeUsage(v ssa.Value, fresh bool) model.Usage {
 		switch v := v.(type) {
 		case *ssa.MakeChan, *ssa.MakeMap, *ssa.MakeSlice:
 			return model.Initialised
+		case *ssa.Parameter:
+			return model.Initialised | model.Configured | model.Lent
 		case *ssa.Const:
 			if number(v.Value) == 0 || shapeOf(v.Type()) == model.Bool {
 				return model.Initialised

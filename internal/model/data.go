@@ -120,6 +120,7 @@ const (
 	Atomic     // its address is passed to sync/atomic
 	Concurrent // it is a variable whose type synchronises
 	Seeded     // it is set to true, or to a positive number
+	Lent       // it is set to a parameter of the function that makes its struct
 	Beside     // it lies beside a lock, an atomic or a channel
 )
 

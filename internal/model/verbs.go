@@ -9,8 +9,8 @@ import (
 // Names are a last resort: they say what a call does when its body cannot.
 var (
 	teardownVerbs = set("abort cancel cleanup close delete deregister destroy detach disconnect dispose drop " +
-		"evict finalize free halt hangup kill purge quit release remove shut shutdown stop tear teardown " +
-		"terminate unload unmap unmount unregister unsubscribe")
+		"evict finalize free halt hangup kill logout poweroff purge quit release remove shut shutdown stop switchoff tear " +
+		"teardown terminate turnoff unload unmap unmount unregister unsubscribe wipe")
 	queryWords = set("add can get has is must needs new on register set should wait was will with")
 	partVerbs  = set("cancel delete deregister detach drop evict purge remove unregister unsubscribe")
 	stateWords = set("addr context done err error has id is len name state stats status string")

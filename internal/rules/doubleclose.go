@@ -31,6 +31,10 @@ func doubleClose(g *gap) *Race {
 	if act == nil || !prevents(g.rivalFirst(), act) || g.repeatsInOrder(act, earlier) {
 		return nil
 	}
+	return g.doubleCloseRace(s, act, earlier, note, guess)
+}
+
+func (g *gap) doubleCloseRace(s *stale, act, earlier *event, note, guess string) *Race {
 	st, at := g.tell(s.schedule), source.Written(act.Site)
 	st.check(s.read, act)
 	if s.write != nil && s.write.Index < act.Index {
@@ -39,7 +43,7 @@ func doubleClose(g *gap) *Race {
 	st.show(earlier, st.did(earlier))
 	st.fail(act, at, note)
 	other := rivalName(s.schedule, earlier)
-	if g.Subject.Op.Same(g.Rival.Op) {
+	if g.Rival != nil && g.Subject.Op.Same(g.Rival.Op) {
 		other = "a concurrent " + other
 	}
 	outcome := ""
@@ -66,7 +70,7 @@ func (g *gap) secondClose(s *stale) (act, earlier *event, note, guess string) {
 		earlier, _ := culprit(s.schedule, act)
 		// A bystander that runs the same line would clash with the subject anyway.
 		if earlier != nil && alone != nil && forRival(s.schedule, earlier) && (earlier.G.Role == interp.Rival || earlier.Site.Instr != act.Site.Instr) {
-			if act.Cause == interp.NilUse && !synchronised(s.read) {
+			if act.Cause == interp.NilUse && !s.read.Synchronised() {
 				return nil, nil, "", "" // a plain data race
 			} else if act.Cause == interp.NilUse {
 				return act, earlier, "panics: it is nil by now", ""

@@ -76,15 +76,21 @@ func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {
 	if s == nil || s.Misuse {
 		return nil
 	}
+	return f.earlyCloseIn(s)
+}
+
+// earlyCloseIn returns the race if s has a use of what is torn down, by a
+// goroutine that the closer then waits for.
+func (f *finder) earlyCloseIn(s *schedule) *Race {
 	for i := s.Begins; i < len(s.Events); i++ {
 		use := &s.Events[i]
 		teardown := endedBefore(s, use)
 		if teardown == nil || teardown.G == use.G || f.isSignal(teardown) {
 			continue
 		}
-		if wait := joins(s, teardown, use); wait != nil {
+		if order, wait := joins(s, teardown, use); wait != nil {
 			s.Cast(use.G, wait.G)
-			return f.earlyCloseRace(s, teardown, wait, use)
+			return f.earlyCloseRace(s, order, teardown, wait, use)
 		}
 	}
 	return nil
@@ -102,29 +108,38 @@ func endedBefore(s *schedule, use *event) *event {
 	return nil
 }
 
-// joins returns the wait in which whoever ordered the teardown goes on to wait
-// for the user, or nil.
-func joins(s *schedule, teardown, use *event) *event {
-	wait := awaitedBy(s, use, func(g *interp.Goroutine) bool { return g.Descends(teardown.G) && !g.Descends(use.G) || g == teardown.G })
-	if wait == nil || wait.Since < teardown.Index {
-		return nil
+// joins returns the step by which a goroutine brings the teardown about, and the
+// wait in which it goes on to wait for the user. That is nil if there is none.
+func joins(s *schedule, teardown, use *event) (order, wait *event) {
+	for order = teardown; order != nil; order = awaitedBy(s, order, func(g *interp.Goroutine) bool { return g != order.G && g != use.G }) {
+		wait = awaitedBy(s, use, func(g *interp.Goroutine) bool { return g.Descends(order.G) && !g.Descends(use.G) || g == order.G })
+		if wait != nil && wait.Since >= order.Index {
+			if wait = outermostWait(s, wait, order.G); wait.G == order.G && near(order, wait) {
+				return order, wait
+			}
+		}
+		if order != teardown {
+			break
+		}
 	}
-	if wait = outermostWait(s, wait, teardown.G); wait.G != teardown.G || !near(teardown, wait) {
-		return nil
-	}
-	return wait
+	return nil, nil
 }
 
-func (f *finder) earlyCloseRace(s *schedule, teardown, wait, use *event) *Race {
-	st, at, waitAt := f.tell(s), source.Beside(teardown.Site, wait.Site), source.Beside(wait.Site, teardown.Site)
+func (f *finder) earlyCloseRace(s *schedule, order, teardown, wait, use *event) *Race {
+	st, at, waitAt := f.tell(s), source.Beside(order.Site, wait.Site), source.Beside(wait.Site, order.Site)
 	note, outcome := "panics", "find "+st.name(teardown)+" nil and panic"
 	if use.Kind != interp.Panic {
 		note, outcome = "uses it after the teardown", "use "+st.name(teardown)+" after it is torn down"
 	} else if use.Cause == interp.ClosedSend {
 		outcome = "send on the closed " + st.name(teardown) + " and panic"
 	}
-	st.descend(teardown, at, st.did(teardown))
-	st.add(&event{Index: use.Index - 1, G: teardown.G}, waitAt, "begins to wait")
+	if order != teardown {
+		st.add(&event{Index: teardown.Index - 1, G: order.G}, at, "calls "+st.act(at))
+		st.show(teardown, st.did(teardown))
+	} else {
+		st.descend(teardown, at, st.did(teardown))
+	}
+	st.add(&event{Index: use.Index - 1, G: order.G}, waitAt, "begins to wait")
 	st.fail(use, source.Written(use.Site), note)
 	return &Race{
 		Check: EarlyClose, At: at, Steps: st.steps(), Act: use.Site, Write: teardown.Site, Wait: wait.Site,

@@ -109,14 +109,12 @@ func (g *gap) checked() bool {
 	return slices.ContainsFunc(g.guarded, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
 }
 
-func synchronised(read *event) bool { return read.Is(interp.Atomic) || read.Held != nil }
-
 // sharing returns the guess, if one is needed, that the subject and the rival
 // can overlap. A synchronised check says that they are meant to.
 func (g *gap) sharing(s *stale) string {
 	switch {
-	case g.Rival != nil && s.write != nil && !synchronised(s.write) && !s.read.Is(interp.Atomic) && isLoose(s.read.Cell):
-	case synchronised(s.read):
+	case g.Rival != nil && s.write != nil && !s.write.Synchronised() && !s.read.Is(interp.Atomic) && isLoose(s.read.Cell):
+	case s.read.Synchronised():
 		return ""
 	case g.Type != nil && !g.Type.Concurrent:
 	case g.Rival != nil && !g.Subject.Op.Same(g.Rival.Op):

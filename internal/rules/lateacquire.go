@@ -129,11 +129,11 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 		Help:    fmt.Sprintf("hold one lock over the check of %s and %s, and take it to change %[1]s", st.name(s.read), st.act(at)),
 		Guess:   g.sharing(s),
 	}
-	if r.Guess == "" && h.unproven && !g.isModest() {
+	if r.Guess == "" && h.unproven && !g.modest {
 		r.Guess = "that it matters although " + rivalName(s.schedule, closer) + " does nothing about it"
 	}
 	// Large code that takes no lock here has more likely ruled the overlap out.
-	if r.Guess == "" && !synchronised(act) && act.Kind != interp.Send && isLarge(at.In.Func) {
+	if r.Guess == "" && !act.Synchronised() && act.Kind != interp.Send && isLarge(at.In.Func) {
 		r.Guess = overlap(s)
 	}
 	if unlock := st.unlock(s.read, act); unlock != nil {

@@ -1,13 +1,11 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
-	"github.com/closerace/closerace/internal/source"
 )
 
 // The harms of a late increment.
@@ -64,7 +62,7 @@ func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
 	})
 	leaves := s.write.Kind == interp.Decrement || s.write.Kind == interp.Remove
 	switch {
-	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)) && (g.isModest() || leaves || g.closing()):
+	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)) && (g.modest || leaves || g.closing()):
 		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down"}
 	case act.Is(interp.FromZero) && !isGate && checked && g.closing():
 		return harm{witness: look, when: "has seen nobody", note: "nobody waits for it"}
@@ -112,42 +110,4 @@ func (g *gap) isHolding(act *event) bool {
 		}
 	}
 	return !tested && (g.Rival == nil || isTiny(g.Rival.Op.Func))
-}
-
-// addBeforeCheck finds a WaitGroup.Add from zero that comes just before the
-// check. Even a caller that is turned away then overlaps the closer's Wait.
-func (g *gap) addBeforeCheck() *Race {
-	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
-		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
-	})
-	if g.Rival == nil || add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
-		!slices.ContainsFunc(g.Touches(add.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Wait }) {
-		return nil
-	}
-	s := g.rivalFirst()
-	if s == nil {
-		return nil
-	}
-	act := first(s.Events, func(e *event) bool { return e.Key == add.Key && e.Kind == add.Kind && e.Is(interp.FromZero) })
-	if act == nil || !backsOut(s, act) {
-		return nil
-	}
-	wait := last(s.Events[:act.Index], func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
-	read := first(s.Events[act.Index:], func(e *event) bool { return e.Key == g.read.Key && e.On(g.read.Cell) })
-	write := first(s.Events, func(e *event) bool { return e.Kind.Changes() && e.On(g.read.Cell) })
-	if wait == nil || read == nil || write == nil || shareLock(act, wait) {
-		return nil
-	}
-	s.Paused = act.G
-	st, at := g.tell(s), source.Written(act.Site)
-	st.show(write, st.did(write))
-	st.show(wait, "is waiting")
-	st.fail(act, at, "raises the counter from zero during the Wait, which can panic")
-	st.add(read, source.Beside(read.Site, act.Site), "checks "+st.name(read)+" too late")
-	return &Race{
-		Check: LateAcquire, At: at, Steps: st.steps(), Read: read.Site, Act: act.Site, Write: write.Site, Wait: wait.Site,
-		Message: fmt.Sprintf("%s can raise the counter from zero while %s is waiting on it: %s is checked only afterwards",
-			st.act(at), rivalName(s, wait), st.name(read)),
-		Help: fmt.Sprintf("check %s and call %s under a lock that is also held to change %[1]s", st.name(read), st.act(at)),
-	}
 }

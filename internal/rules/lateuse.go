@@ -16,7 +16,7 @@ func lateUse(g *gap) *Race {
 	if g.Rival == nil || g.read.Is(interp.Whole) {
 		return nil
 	}
-	ends := g.closing() || g.write.Kind == interp.Decrement || clears(g.write) && synchronised(g.read)
+	ends := g.closing() || g.write.Kind == interp.Decrement || clears(g.write) && g.read.Synchronised()
 	if !ends || !g.checked() {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (g *gap) latePanic(s *stale, act *event) *Race {
 		return nil
 	case nilRead == nil:
 		return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
-	case !synchronised(s.read) && holdsResource(s.read.Cell) && !synchronised(nilRead):
+	case !s.read.Synchronised() && holdsResource(s.read.Cell) && !nilRead.Synchronised():
 		return nil // a plain data race
 	}
 	guess := ""
@@ -105,7 +105,7 @@ func useSite(read, check *event) interp.Site {
 // unguardedSend finds a send that the check was meant to prevent but does not:
 // one after the checked section, or in the very select that checks.
 func (g *gap) unguardedSend() *Race {
-	if g.write.Kind != interp.Close && (g.write.Kind != interp.Set || shape(g.write.Cell) != model.Bool) || !synchronised(g.read) {
+	if g.write.Kind != interp.Close && (g.write.Kind != interp.Set || shape(g.write.Cell) != model.Bool) || !g.read.Synchronised() {
 		return nil
 	}
 	send := first(g.Subject.Events[g.read.Index:], func(e *event) bool { return e.G == g.read.G && e.Kind == interp.Send })

@@ -66,3 +66,28 @@ func (r *Race) mirrors(other *Race) bool {
 }
 
 func written(s interp.Site) *model.Instr { return source.Written(s).Instr }
+
+// withOutcomes adds the races that were found by their outcome alone. Their
+// shapes tell races better, so it leaves out those that share two lines with one.
+func withOutcomes(races, outcomes []*Race) []*Race {
+	for _, r := range outcomes {
+		if r.Guess == "" {
+			races = slices.DeleteFunc(races, func(old *Race) bool { return old.Guess != "" && r.overlaps(old) })
+		}
+		if !slices.ContainsFunc(races, r.overlaps) {
+			races = append(races, r)
+		}
+	}
+	slices.SortStableFunc(races, func(a, b *Race) int { return cmp.Compare(a.At.Instr.Pos, b.At.Instr.Pos) })
+	return races
+}
+
+func (r *Race) overlaps(other *Race) bool {
+	shared := 0
+	for _, step := range r.Steps {
+		if slices.ContainsFunc(other.Steps, func(s Step) bool { return s.Pos == step.Pos }) {
+			shared++
+		}
+	}
+	return shared > 1 || r.same(other) || source.Host(r.At) == source.Host(other.At)
+}

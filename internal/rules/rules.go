@@ -66,7 +66,7 @@ func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
 func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool, also func(*explore.World)) ([]*Race, []explore.Note) {
 	f := &finder{files: files}
 	notes := explore.Package(pkg, want, func(w *explore.World) {
-		f.World = w
+		f.World, f.modest, f.compact = w, isModest(w), isCompact(w)
 		for g := range f.gaps {
 			if op := g.Subject.Op; op.Reaper() || g.Rival != nil && g.Rival.Op.Member() && !isSmall(op.Func) {
 				f.add(staleShutdown(g))
@@ -78,15 +78,19 @@ func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool,
 		}
 		f.staleSnapshots()
 		f.earlyCloses()
+		f.uncheckedAdds()
+		f.crossings()
 		also(w)
 	})
-	return merge(f.races), notes
+	return withOutcomes(merge(f.races), f.outcomes), notes
 }
 
 type finder struct {
 	*explore.World
-	files source.Files
-	races []*Race
+	files           source.Files
+	races           []*Race
+	outcomes        []*Race
+	modest, compact bool // what the world is
 }
 
 func (f *finder) add(r *Race) {
@@ -109,4 +113,12 @@ func (f *finder) add(r *Race) {
 // that waits, such as a semaphore's. Any other read tells the race better.
 func (r *Race) checksInLock() bool {
 	return r.Read.Func().Source == nil && r.Read.Func().Effects.Has(model.Waits)
+}
+
+func (f *finder) addOutcome(r *Race) {
+	if r != nil && source.IsLocal(r.At) {
+		r.Type, r.Writes = f.Type, []interp.Site{r.Write}
+		r.Message = "OUT " + r.Message
+		f.outcomes = append(f.outcomes, r)
+	}
 }

@@ -95,3 +95,19 @@ func (g *gap) idleEntry() bool {
 	}
 	return false
 }
+
+// disarms reports whether the subject is a timer that has run out, and the rival
+// calls it off under a lock that the subject has yet to take. The lock says that
+// the two are meant to agree.
+func (g *gap) disarms() bool {
+	w := g.write
+	if w == nil || w.Held == nil || !g.Subject.Op.Background() || !g.compact || named(w, g.Rival) {
+		return false
+	}
+	timedOut := w.Kind == interp.Close && first(g.Subject.Events[g.read.Index:], func(e *event) bool {
+		return e.Key == g.read.Key && e.Kind == interp.Wait && e.Cell.IsTimer()
+	}) != nil
+	heeds := w.Kind == interp.Disarm && pick(dependents(g.Rival.Trace, &g.Rival.Events[w.Index-1]), func(e *event) bool { return e.Kind == interp.Branch }) != nil
+	return (timedOut || w.Kind == interp.Disarm && !heeds) && first(g.Rival.Events, func(e *event) bool { return e.G == w.G && deletes(e) }) == nil &&
+		pick(g.guarded, func(e *event) bool { return shareLock(e, w) }) != nil
+}

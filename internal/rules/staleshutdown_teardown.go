@@ -10,12 +10,20 @@ import (
 
 func (g *gap) mayTearDown(e *event) bool {
 	return (closes(e) || resets(e) || e.Kind == interp.Remove || e.Kind == interp.Set && e.Value.IsConstant() || e.Kind == interp.Call && e.Callee == nil) &&
-		within(maxCalls-1, g.read, e)
+		g.follows(g.read, e)
+}
+
+// follows reports whether a teardown is near enough to a check to be its purpose.
+func (g *gap) follows(read, e *event) bool {
+	if g.compact {
+		return within(maxCalls+1, read, e)
+	}
+	return within(maxCalls-1, read, e)
 }
 
 // tearsDown reports whether the subject's step ends something.
 func (g *gap) tearsDown(s *stale, e *event) bool {
-	if !within(maxCalls-1, s.read, e) || e.Cell != nil && !related(e, s.read) {
+	if !g.follows(s.read, e) || e.Cell != nil && !related(e, s.read) {
 		return false
 	}
 	rivalDid := func(match func(*event) bool) bool {
@@ -35,12 +43,12 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 		})
 	case e.Kind != interp.Set || !e.Value.IsConstant() || e.Is(interp.Same):
 		return false
-	case !byName && shape(e.Cell) != model.Bool && !g.isModest():
+	case !byName && shape(e.Cell) != model.Bool && !g.modest:
 		return false // in large code, a mere store is seldom a teardown
 	case clears(e):
 		return owner(e.Cell) == owner(s.read.Cell) || within(0, s.read, e) || byName
-	case e.Value.IsZero() && s.read.Held != nil && !e.On(s.read.Cell) && rivalDid(func(r *event) bool {
-		return r.Kind == interp.Set && r.On(e.Cell) && !r.Value.IsZero() && fromRead(s.Trace, r.Guard, s.read.Cell)
+	case e.Value.IsZero() && e.Synchronised() && !e.On(s.read.Cell) && rivalDid(func(r *event) bool {
+		return r.Kind == interp.Set && r.On(e.Cell) && !r.Value.IsZero() && (g.modest && r.G == s.write.G || fromRead(s.Trace, r.Guard, s.read.Cell))
 	}):
 		return true // wipes what the rival has just set up
 	case shape(e.Cell) != model.Bool && shape(e.Cell) != model.Int:
@@ -93,5 +101,5 @@ func promptly(s *stale, decision, act *event) bool {
 // onlyForgets reports whether large code drops from a table, and does not close,
 // an entry that the rival has merely touched. Caches can afford that.
 func (g *gap) onlyForgets(s *stale, act *event) bool {
-	return act.Kind == interp.Remove && s.write.Kind == interp.Set && g.expires() && !g.isModest() && pick(s.guarded, closes) == nil
+	return act.Kind == interp.Remove && s.write.Kind == interp.Set && g.expires() && !g.modest && pick(s.guarded, closes) == nil
 }

@@ -51,7 +51,7 @@ func staleCopy(g *gap) *Race {
 func (g *gap) mayMissWork() bool {
 	read, w := g.read, g.write
 	switch {
-	case !read.G.Main || !synchronised(read) || read.Site.Depth() > maxCalls:
+	case !read.G.Main || !read.Synchronised() || read.Site.Depth() > maxCalls:
 		return false
 	case shape(read.Cell) == model.Map && !read.Is(interp.Whole) && !read.Cell.IsPart():
 		return false // it looks up one entry

@@ -140,7 +140,7 @@ func exposed(read, step, write *event) bool {
 			}
 		}
 	}
-	return synchronised(read) || synchronised(write) || synchronised(step) || step.Kind == interp.Close || step.Kind == interp.Send
+	return read.Synchronised() || write.Synchronised() || step.Synchronised() || step.Kind == interp.Close || step.Kind == interp.Send
 }
 
 // rivals returns trials that change what was read: the subject's own, and the
@@ -164,7 +164,7 @@ func (f *finder) rivals(subject *explore.Trial, read *event) []explore.Touch {
 // in the package raises yet, as in unfinished code. Settings do not count.
 func unwritten(read *event) bool {
 	c := read.Cell
-	if c.Field == nil || !c.Field.Usage.Never(model.Raised|model.Configured) || !synchronised(read) {
+	if c.Field == nil || !c.Field.Usage.Never(model.Raised|model.Configured) || !read.Synchronised() {
 		return false
 	}
 	// A lock that a distant caller holds says nothing about this field.

@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
+)
+
+// The ways in which a crossed schedule can end badly.
+
+// crashes: one party closes or clears what the other goes on to use or close.
+func (o *crossed) crashes(panic *event) *Race {
+	step, nilRead := cause(o.schedule, panic)
+	if step == nil || panic.Cause == interp.Explicit || !o.mine(panic) || !o.theirs(step) || len(o.serial()) == 0 {
+		return nil
+	}
+	switch g := o.gap(); {
+	case panic.Cause == interp.ClosedClose:
+		return g.doubleCloseRace(o.stale, panic, step, "panics: the channel is already closed", "")
+	case nilRead == nil:
+		return g.lateUseRace(o.stale, panic, source.Written(panic.Site), step, "")
+	case o.read.Synchronised() || nilRead.Synchronised():
+		return g.lateUseRace(o.stale, panic, useSite(nilRead, o.read), step, "")
+	}
+	return nil // a plain data race
+}
+
+// strands: the subject puts something where nobody will look for it, although
+// the rival disposes of it if it comes earlier, and turns it away if later.
+func (o *crossed) strands() *Race {
+	puts := func(e *event) bool {
+		return registers(e) && !o.Private(e.Cell) && shape(e.Cell) != model.Chan
+	}
+	for act := range each(o.Events[o.resumes:], func(e *event) bool { return o.mine(e) && puts(e) && isUnseen(o.schedule, e) }) {
+		if o.crossing.Rival == nil || !o.onlyRacing(func(s *schedule) bool {
+			return first(s.Events, func(e *event) bool { return e.Site.Hash() == act.Site.Hash() && puts(e) && isUnseen(s, e) }) != nil
+		}) || backsOut(o.schedule, act) {
+			continue
+		}
+		if !collects(o.serial()[0], o.schedule, act) {
+			continue
+		}
+		look := last(o.Events[o.Switch:act.Index], func(e *event) bool {
+			return e.Kind == interp.Read && first(o.Events[o.resumes:], func(w *event) bool { return o.mine(w) && w.Alters() && w.On(e.Cell) }) != nil
+		})
+		if look != nil {
+			return o.gap().lateAcquireRace(o.stale, act, harm{witness: look, when: "has looked for the last time", note: "nothing will collect it"})
+		}
+	}
+	return nil
+}
+
+// isUnseen reports whether nothing takes back what e has put, or looks at it.
+func isUnseen(s *schedule, put *event) bool {
+	return first(s.Events[put.Index+1:], func(e *event) bool {
+		return concerns(e, put.Cell) && (e.G != put.G && e.Kind != interp.Insert || undoes(e, put))
+	}) == nil
+}
+
+// collects reports whether the others close or answer what the subject has put,
+// when it comes in time.
+func collects(inTime, racy *schedule, put *event) bool {
+	e := missed(inTime, racy, put.Cell, func(_ *schedule, e *event) bool { return e.G.ID != put.G.ID })
+	return e != nil && (disposes(e) || put.Kind == interp.Insert && e.Kind == interp.Call)
+}
+
+// revives: the subject has looked something up, the rival unlinks it and settles
+// its count or its table, and the subject adds to that all the same.
+func (o *crossed) revives() *Race {
+	found := o.read.Value
+	if o.write.Kind == interp.Remove {
+		found = o.write.Value
+	}
+	if found.IsConstant() || o.read.Is(interp.Whole) {
+		return nil
+	}
+	for act := range each(o.Events[o.resumes:], func(e *event) bool {
+		return o.mine(e) && (e.Kind == interp.Increment || e.Kind == interp.Insert) && e.Is(interp.FromZero) && hangsFrom(e.Cell, found)
+	}) {
+		settles := last(o.Events[o.Switch:o.resumes], func(e *event) bool {
+			return e.On(act.Cell) && (e.Kind == interp.Decrement || e.Kind == interp.Wait || e.Kind == interp.Read && o.On(e).In(o.write.Guard))
+		})
+		if settles != nil && !backsOut(o.schedule, act) && !seenAfter(o.schedule, act) && o.onlyRacing(func(s *schedule) bool {
+			unlink := first(s.Events, func(e *event) bool { return e.Key == o.write.Key && e.Kind == o.write.Kind })
+			return unlink != nil && first(s.Events[unlink.Index:], func(e *event) bool { return e.Kind == act.Kind && e.On(act.Cell) }) != nil
+		}) {
+			return o.gap().lateAcquireRace(o.stale, act, harm{witness: settles, when: "has seen nobody and unlinked it", note: "it is out of reach"})
+		}
+	}
+	return nil
+}
+
+// repeats: two closers pass one check, and both do what is done once in any order.
+func (o *crossed) repeats() *Race {
+	if o.crossing.Rival == nil || !model.IsTeardown(o.Subject.Op.Func.Base) || !named(o.write, o.crossing.Rival) {
+		return nil
+	}
+	for _, act := range o.guarded {
+		if act.Kind != interp.Call || act.Cell == nil || !o.mine(act) || act.Callee != nil && model.IsQuery(act.Callee.Base) {
+			continue
+		}
+		same := func(e *event) bool { return e.Kind == interp.Call && e.Site.Instr == act.Site.Instr && e.On(act.Cell) }
+		earlier := first(o.Events[o.Switch:act.Index], func(e *event) bool { return o.theirs(e) && same(e) })
+		if earlier != nil && o.onlyRacing(func(s *schedule) bool { return first(s.Events, same) != last(s.Events, same) }) {
+			return o.gap().doubleCloseRace(o.stale, act, earlier, "does so a second time", "")
+		}
+	}
+	return nil
+}
+
+// hangs: the subject blocks for good on a channel that the rival has abandoned.
+func (o *crossed) hangs() *Race {
+	stuck := first(o.Events[o.resumes:], func(e *event) bool { return e.Kind == interp.Hang && o.mine(e) })
+	if stuck == nil || o.Lazy || !slices.Contains(o.guarded, stuck) || !o.HasHung(o.schedule) || !o.onlyRacing(o.HasHung) {
+		return nil
+	}
+	st, at := o.tell(o.schedule), source.Written(stuck.Site)
+	if model.IsTeardown(o.Subject.Op.Func.Base) {
+		at = source.Beside(o.read.Site, stuck.Site)
+		st.add(o.read, at, st.seen(o.read))
+		st.show(o.write, st.did(o.write))
+		st.fail(stuck, source.Written(stuck.Site), "blocks for ever")
+		r := snapshotRace(st, at, o.read, o.write, stuck, "")
+		r.Message = fmt.Sprintf("%s is read before %s and not again: if %s changes it in between, the wait never ends", st.name(o.read), st.act(source.Written(stuck.Site)), rivalName(o.schedule, o.write))
+		r.Help = fmt.Sprintf("wait on a sync.Cond, in a loop that tests %s", st.name(o.read))
+		return r
+	}
+	st.check(o.read, stuck)
+	st.show(o.write, st.did(o.write))
+	st.fail(stuck, at, "blocks for ever")
+	rival := rivalName(o.schedule, o.write)
+	return &Race{
+		Check: LateUse, At: at, Steps: st.steps(), Read: o.read.Site, Act: stuck.Site, Write: o.write.Site, Guess: o.gap().sharing(o.stale),
+		Message: fmt.Sprintf("%s can block for ever after %s has run: %s", st.act(at), rival, st.gap(o.read, stuck)),
+		Help:    fmt.Sprintf("wait in a select that also has a case for the signal that %s gives", rival),
+	}
+}
