@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/closerace/closerace/internal/interp"
@@ -47,7 +48,13 @@ func (w *World) runOp(op *Op, before []*Trial) {
 	} else if w.isTwin(op) {
 		return
 	}
-	for _, t := range w.trialsOf(op, known, runs) {
+	trials := w.trialsOf(op, known, runs)
+	if op.counted == nil && w.Lazy && !token.IsExported(op.Func.Base) {
+		if op.counted = trials[0].owes(); op.counted != nil {
+			trials = w.trialsOf(op, known, runs)
+		}
+	}
+	for _, t := range trials {
 		t.novel = !slices.ContainsFunc(before, func(b *Trial) bool { return b.signature == t.signature })
 		if !t.restarts(w) {
 			w.Trials = append(w.Trials, t)
@@ -56,6 +63,18 @@ func (w *World) runOp(op *Op, before []*Trial) {
 			w.routes[op.id] = append(routes, t.route)
 		}
 	}
+}
+
+// owes returns the unknown WaitGroup that the trial is done with, but never joined.
+// Its operation is then a worker, and whoever starts it has counted it in.
+func (t *Trial) owes() *interp.Cell {
+	i := slices.IndexFunc(t.Events, func(e interp.Event) bool {
+		return e.Kind == interp.Decrement && e.Is(interp.Group) && e.Is(interp.FromZero) && e.G == t.main && e.Cell.IsLazy()
+	})
+	if i < 0 {
+		return nil
+	}
+	return t.Events[i].Cell
 }
 
 // isTwin reports whether op only hands its work to the same functions as two

@@ -53,6 +53,7 @@ func Package(pkg *model.Package, want func(*model.Type) bool, visit func(*World)
 	if want(nil) {
 		x.exploreVariables()
 		x.exploreLoners()
+		x.exploreFactories()
 	}
 	return x.notes
 }
@@ -107,7 +108,7 @@ func (f *family) exhausted() bool { return f.m.Steps > f.limit }
 // exploreType starts from each constructor, which gets aliasing and counts
 // right, and from an instance in an unknown state, which reaches more.
 func (x *explorer) exploreType(t *model.Type) {
-	if !slices.ContainsFunc(t.Methods, func(m model.Method) bool { return isOperation(m) && m.Func.Effects.Has(model.Syncs) }) {
+	if !slices.ContainsFunc(t.Methods, func(m model.Method) bool { return isOperation(m) && m.Func.Effects.Has(model.Syncs) }) && len(t.Funcs) == 0 {
 		return
 	}
 	f := x.newFamily()
@@ -158,6 +159,16 @@ func (x *explorer) exploreLoners() {
 		w := &World{family: x.newFamily(), Lazy: true, Alone: true, inputs: new(interp.Inputs), depth: maxDepth}
 		w.ops = []*Op{{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)}}
 		w.search(nil)
+	}
+}
+
+// exploreFactories makes operations of the functions that one call returns.
+func (x *explorer) exploreFactories() {
+	for _, fn := range x.pkg.Factories {
+		w := &World{family: x.newFamily(), inputs: new(interp.Inputs)}
+		if w.construct(fn) {
+			w.search(nil)
+		}
 	}
 }
 

@@ -34,6 +34,9 @@ func routes(subject, rival interp.Route) [3]interp.Route {
 // start gives op a goroutine and a role.
 func (p play) start(op *Op, role interp.Role, salt uint64) *interp.Goroutine {
 	if !op.background {
+		if op.counted != nil {
+			p.m.CountIn(op.counted)
+		}
 		call := op.Op
 		call.Args = p.w.arguments(op)
 		return p.m.Start(call, model.Mix(op.id, salt), role)

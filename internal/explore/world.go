@@ -39,6 +39,7 @@ type Op struct {
 	id         uint64
 	background bool
 	reaper     bool
+	counted    *interp.Cell // the WaitGroup that it is in from its start, if any
 	maker      bool
 	callback   bool
 	member     bool // a method of an entry, which is only ever a rival
@@ -67,6 +68,11 @@ func (w *World) addObject(h interp.Handle, t *model.Type) {
 		if isOperation(m) && (m.Entry == model.Public || !w.Lazy && t == w.Type) {
 			id := model.Mix(model.Hash(m.Func.Name), uint64(len(w.objects)))
 			w.ops = append(w.ops, &Op{Op: interp.Op{Func: m.Func, Target: value}, id: id, depth: w.depth, owned: m.Entry == model.Owner})
+		}
+	}
+	for _, fn := range t.Funcs {
+		if len(w.objects) == 1 {
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name), depth: w.depth})
 		}
 	}
 }
@@ -103,7 +109,7 @@ func (w *World) construct(maker *model.Func) bool {
 		return false
 	}
 	w.commit(op, best.route)
-	return slices.ContainsFunc(w.objects, func(o object) bool { return o.typ == w.Type })
+	return w.Type == nil || slices.ContainsFunc(w.objects, func(o object) bool { return o.typ == w.Type })
 }
 
 // commit runs op for good, and adopts the handles and goroutines that it leaves.

@@ -94,6 +94,9 @@ func (m *Machine) follow(f *frame, arm int32) {
 	g := m.g
 	edge := &f.fn.Blocks[f.block].Succs[arm]
 	block := &f.fn.Blocks[edge.To]
+	if turns := f.fn.Blocks[f.block].Turns; edge.Exits && g.regs[f.base+int(turns)].sym != 0 {
+		f.id = g.regs[f.base+int(turns)].sym // what follows a loop has one key, however often it turned
+	}
 	f.block, f.pc = edge.To, 0
 
 	m.scratch = m.scratch[:0]
@@ -116,7 +119,7 @@ func (m *Machine) follow(f *frame, arm int32) {
 	if block.Flags&model.Header != 0 {
 		turns := &g.regs[f.base+int(block.Turns)]
 		if !edge.Back {
-			*turns = Value{}
+			*turns = Value{sym: f.id}
 			return
 		}
 		turns.n++

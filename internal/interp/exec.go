@@ -79,7 +79,11 @@ func (m *Machine) exec(f *frame, in *model.Instr) {
 		if c.private = in.Flags.Has(model.Private); len(args) > 0 {
 			c.val = m.pin(args[0], 1).with(0)
 		}
-		c.first = in.Field
+		if in.Flags.Has(model.Variable) {
+			c.Field = in.Field
+		} else {
+			c.first = in.Field
+		}
 		out[0] = pointer(c)
 	case model.MakeSlice:
 		out[0] = m.makeSlice(args[0])

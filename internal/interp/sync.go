@@ -122,6 +122,9 @@ func (m *Machine) add(wg *Cell, delta int64, from Taint) {
 	}
 }
 
+// CountIn adds one to a WaitGroup, as if before the run.
+func (m *Machine) CountIn(wg *Cell) { m.setCount(wg, wg.count()+1) }
+
 // onceDo holds the Once, as a lock, while its function runs.
 func onceDo(m *Machine, once *Cell, c *primitiveCall) {
 	c.out = [2]Value{unknown(given(once.ID)), unknown(given(model.Mix(once.ID, 1)))} // for OnceValues

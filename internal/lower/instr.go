@@ -20,6 +20,8 @@ func (b *body) instr(instr ssa.Instruction) model.Instr {
 	case *ssa.Alloc:
 		if in = op(model.Alloc); !v.Heap {
 			in.Flags = model.Private
+		} else if isFactory(b.fn) && isState(deref(v.Type())) {
+			in.Flags, in.Field = model.Variable, &model.Field{Name: v.Comment, Owner: b.f.Name, Index: -1, Shape: shapeOf(deref(v.Type())), Usage: model.Beside}
 		} else if fields, ok := core(deref(v.Type())).(*types.Struct); ok && fields.NumFields() > 0 && namedIn(v.Type()) != nil {
 			in.Field = b.field(deref(v.Type()), 0)
 		}
@@ -269,4 +271,9 @@ func (b *body) builtinFor(name string, args []ssa.Value) *model.Func {
 		}
 	}
 	return b.builtin(name, 0)
+}
+
+// isState reports whether t is a flag, a count, a table or a lock.
+func isState(t types.Type) bool {
+	return slices.Contains([]model.Shape{model.Bool, model.Int, model.Time, model.Chan, model.Map, model.List, model.Sync}, shapeOf(t))
 }

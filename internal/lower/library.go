@@ -111,7 +111,7 @@ func shapeOf(t types.Type) model.Shape {
 			return model.Context
 		case "context.CancelFunc", "context.CancelCauseFunc":
 			return model.Cancel
-		case "sync.Map":
+		case "sync.Map", "container/list.List":
 			return model.Map
 		case "sync.Mutex", "sync.RWMutex", "sync.WaitGroup", "sync.Once", "sync.Cond", "sync.Locker":
 			return model.Sync

@@ -18,7 +18,12 @@ func (l *lowering) listOperations() {
 	queued := len(l.bodies)
 	used, outside, invoked := l.references()
 	exposed, synchronising := l.exposedTypes(), l.synchronisingTypes()
-	explored := map[string]bool{}
+	explored, takers := map[string]bool{}, map[*types.Named][]*model.Func{}
+	for _, fn := range l.declared {
+		if f := l.funcs[fn]; f.Blocks != nil && f.Effects.Has(syncs) && (token.IsExported(f.Base) || !used[f]) {
+			takers[l.subjectOf(fn)] = append(takers[l.subjectOf(fn)], f)
+		}
+	}
 	for _, named := range l.namedTypes() {
 		t := l.typeOf(types.NewPointer(named))
 		t.Concurrent = isConcurrent(named, 0) || synchronising[t.Name]
@@ -31,7 +36,8 @@ func (l *lowering) listOperations() {
 				t.Methods[i].Entry, found = model.Owner, true
 			}
 		}
-		if found && (t.Concurrent || l.holdsAny(named, synchronising)) {
+		t.Funcs = takers[named]
+		if found = found || len(t.Funcs) > 0; found && (t.Concurrent || l.holdsAny(named, synchronising)) {
 			l.out.Types, explored[t.Name] = append(l.out.Types, t), true
 		}
 	}
@@ -44,8 +50,12 @@ func (l *lowering) listOperations() {
 			f.Source.Params = append(f.Source.Params, l.types[typeKey{typeName(deref(p.Type())), isPointer(p.Type())}])
 		}
 		isEntry := token.IsExported(f.Base) || !used[f]
-		if !explored[f.Recv] && (f.Effects.Has(model.Waits) && forks(f) || isEntry && f.Effects.Has(syncs) && takesAny(fn, explored)) {
+		isMethodLike := len(f.Source.Params) > 0 && f.Source.Params[0] != nil && slices.Contains(f.Source.Params[0].Funcs, f)
+		if !explored[f.Recv] && !isMethodLike && (f.Effects.Has(model.Waits) && forks(f) || isEntry && f.Effects.Has(syncs) && takesAny(fn, explored)) {
 			l.out.Loners = append(l.out.Loners, f)
+		}
+		if isFactory(fn) && f.Effects.Has(syncs) {
+			l.out.Factories = append(l.out.Factories, f)
 		}
 		if f.Recv != "" || f.Base == "init" || f.Base == "main" {
 			continue
@@ -60,14 +70,26 @@ func (l *lowering) listOperations() {
 	l.translateQueued(queued)
 }
 
-// takesAny reports whether fn takes one of the named types, or a table of them.
+// isFactory reports whether fn is a function that returns several others.
+func isFactory(fn *ssa.Function) bool {
+	funcs := 0
+	for result := range fn.Signature.Results().Variables() {
+		if shapeOf(result.Type()) == model.Function {
+			funcs++
+		}
+	}
+	return funcs > 1 && fn.Signature.Recv() == nil && fn.Parent() == nil
+}
+
+// takesAny reports whether fn takes one of the named types, or a table of them, or another struct that is meant for sharing.
 func takesAny(fn *ssa.Function, names map[string]bool) bool {
 	return slices.ContainsFunc(fn.Params, func(p *ssa.Parameter) bool {
 		t := p.Type()
 		if table, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 			t = table.Elem()
 		}
-		return names[typeName(deref(t))]
+		named := namedIn(t)
+		return names[typeName(deref(t))] || named != nil && named.Obj().Pkg() == fn.Pkg.Pkg && isPointer(t) && isConcurrent(named, 0)
 	})
 }
 
@@ -125,6 +147,8 @@ func (l *lowering) namedTypes() []*types.Named {
 	for _, fn := range l.declared {
 		if recv := fn.Signature.Recv(); recv != nil {
 			add(namedIn(recv.Type()))
+		} else {
+			add(l.subjectOf(fn))
 		}
 	}
 	return list
@@ -169,6 +193,17 @@ func (l *lowering) made(fn *ssa.Function) *model.Type {
 				return l.types[typeKey{typeName(deref(box.X.Type())), true}]
 			}
 		}
+	}
+	return nil
+}
+
+// subjectOf returns the package's concurrent struct that a function takes first, or nil.
+func (l *lowering) subjectOf(fn *ssa.Function) *types.Named {
+	if fn.Signature.Recv() != nil || len(fn.Params) == 0 || !isPointer(fn.Params[0].Type()) {
+		return nil
+	}
+	if named := namedIn(fn.Params[0].Type()); named != nil && named.Obj().Pkg() == l.Pkg && isConcurrent(named, 0) {
+		return named.Origin()
 	}
 	return nil
 }

@@ -141,7 +141,7 @@ func primitiveUsage(call ssa.CallInstruction, name string, shape model.Shape, fr
 	args := call.Common().Args
 	last := args[len(args)-1]
 	switch {
-	case name == "Wait", name == "Range":
+	case name == "Wait", name == "Range", name == "Len", name == "Front", name == "Back":
 		return model.Read | model.Compared
 	case name == "Done", strings.HasPrefix(name, "Add") && isNegative(last):
 		return usage | model.Assigned | model.Lowered | model.Decremented

@@ -163,6 +163,7 @@ type InstrFlags uint16
 const (
 	Invoke    InstrFlags = 1 << iota // a call of the method Func on the interface Args[0], of the given Type
 	Private                          // an Alloc that no other goroutine can reach
+	Variable                         // an Alloc of a variable, Field, that the functions of a factory share
 	Polls                            // a Select with a default
 	CommaOK                          // an Assert that does not panic
 	Clock                            // yields the current time

@@ -7,12 +7,13 @@ import (
 
 // A Package is the model of the package under analysis.
 type Package struct {
-	Types   []*Type // pointers to its types that have an operation, in source order
-	Funcs   []*Func // its package-level operations
-	Loners  []*Func // its other functions that join goroutines, or work on those types
-	Init    *Func   // initialises its variables; nil if that is too much to run
-	Exports []*Func // what an importer may call
-	Skipped []Skip
+	Types     []*Type // pointers to its types that have an operation, in source order
+	Funcs     []*Func // its package-level operations
+	Loners    []*Func // its other functions that join goroutines, or work on those types
+	Factories []*Func // those that return functions which share variables
+	Init      *Func   // initialises its variables; nil if that is too much to run
+	Exports   []*Func // what an importer may call
+	Skipped   []Skip
 }
 
 // A Skip says why a function has no model.
@@ -33,6 +34,7 @@ type Type struct {
 	// The rest is known only in the package under analysis.
 
 	Makers     []*Func // its constructors
+	Funcs      []*Func // the package-level operations that take it first, as a method would
 	Concurrent bool    // it holds a lock, an atomic or a channel
 }
 

@@ -54,7 +54,7 @@ func needs(e, teardown *event) bool {
 	case interp.Close:
 		return e.Kind == interp.Send
 	case interp.Call:
-		return callsMethod(teardown) && model.EndsReceiver(teardown.Callee.Base) && callsMethod(e) && !closes(e) &&
+		return callsMethod(teardown) && model.EndsReceiver(teardown.Callee.Base) && e.Kind == interp.Call && e.Callee != nil && !closes(e) &&
 			!model.IsInput(e.Callee.Base) && !model.IsQuery(e.Callee.Base)
 	}
 	return e.Kind == interp.Read

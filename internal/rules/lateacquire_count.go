@@ -89,7 +89,8 @@ func (g *gap) givenBack(c *interp.Cell) bool {
 func (g *gap) isHolding(act *event) bool {
 	use := usage(act.Cell)
 	if use.Never(model.Read) {
-		return true
+		// What counts the sends that failed is a statistic.
+		return pick(g.guarded, func(e *event) bool { return e.Kind == interp.Choose && e.Arm < 0 && e.Key != g.read.Key }) == nil
 	}
 	if !g.givenBack(act.Cell) {
 		return false

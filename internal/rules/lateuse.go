@@ -13,8 +13,10 @@ import (
 // lateUse: the subject sees "open", the rival closes or nils, and the subject
 // sends on, dereferences or uses what is gone.
 func lateUse(g *gap) *Race {
-	if g.Rival == nil || g.read.Is(interp.Whole) {
+	if g.read.Is(interp.Whole) {
 		return nil
+	} else if g.Rival == nil {
+		return g.sendAfterGate()
 	}
 	ends := g.closing() || g.write.Kind == interp.Decrement || clears(g.write) && g.read.Synchronised()
 	if !ends || !g.checked() {
@@ -44,6 +46,30 @@ func lateUse(g *gap) *Race {
 		}
 	}
 	return nil
+}
+
+// sendAfterGate finds a bare send that a flag guards, in code that has no closer
+// yet. The flag can only be meant to say that the channel is closed.
+func (g *gap) sendAfterGate() *Race {
+	sends := func(e *event) bool {
+		return e.Kind == interp.Send && len(e.Site.Instr.Cases) == 1 && !e.Site.Instr.Flags.Has(model.Polls) && owner(e.Cell) == owner(g.read.Cell)
+	}
+	if shape(g.read.Cell) != model.Bool || !isTiny(g.Subject.Op.Func) || !g.shutsGate() || !g.checked() || !g.suspects(sends) {
+		return nil
+	}
+	s := g.interleaved()
+	act := pick(s.late(), sends)
+	if act == nil || !prevents(g.rivalFirst(), act) {
+		return nil
+	}
+	st, at := g.tell(s.schedule), source.Written(act.Site)
+	st.check(s.read, act)
+	st.fail(act, at, "panics, if the channel is closed with the flag")
+	return &Race{
+		Check: LateUse, At: at, Steps: st.steps(), Read: s.read.Site, Act: act.Site, Write: s.write.Site,
+		Message: fmt.Sprintf("the send on %s can run after another goroutine has set %s: %s", st.name(act), st.name(s.read), st.gap(s.read, act)),
+		Help:    fmt.Sprintf("check %s and send in one critical section that the closer must also enter", st.name(s.read)),
+	}
 }
 
 // latePanic returns the race if the subject panics because its check was stale.

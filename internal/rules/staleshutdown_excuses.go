@@ -35,6 +35,9 @@ func (g *gap) ownsReference(s *stale) bool {
 		return false
 	}
 	after := g.Interleave(nil, nil)
+	if after != nil && first(after.Events[after.Begins:], func(e *event) bool { return after.ByRival(e) && registers(e) }) != nil {
+		return false // it opens anew, so zero is a state like any other
+	}
 	return after == nil || first(after.Events[after.Begins:], func(e *event) bool {
 		return after.ByRival(e) && e.Kind == interp.Increment && e.On(s.write.Cell) && e.Value.Digest() == s.write.Value.Digest()
 	}) != nil

@@ -18,7 +18,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 		if !t.Leads() {
 			continue
 		}
-		mayImagine := f.Lazy && !f.Alone && !t.Op.Reaper() && !isLarge(t.Op.Func)
+		mayImagine := f.Lazy && (!f.Alone || isTiny(t.Op.Func)) && !t.Op.Reaper() && !isLarge(t.Op.Func)
 		seen := map[uint64]bool{}
 		for read := range each(t.Events, maybeShared) {
 			if t.Private(read.Cell) || seen[outcome(read)] {
@@ -181,7 +181,7 @@ func unwritten(read *event) bool {
 		made := c.Field.Index >= 0 || c.Field.Usage.Has(model.Initialised)
 		return made && (!read.Is(interp.Atomic) || read.Site.Instr.Flags.Has(model.Polls))
 	case model.Map:
-		isMap := !c.IsPart() || read.Is(interp.Atomic) // and not the field that holds it
+		isMap := !c.IsPart() || read.Is(interp.Atomic|interp.Whole) // and not the field that holds it
 		return isMap && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered))
 	case model.Pointer, model.Interface:
 		return c.IsPart() && c.Field.Usage.Has(model.Compared)
