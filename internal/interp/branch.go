@@ -94,8 +94,8 @@ func (m *Machine) follow(f *frame, arm int32) {
 	g := m.g
 	edge := &f.fn.Blocks[f.block].Succs[arm]
 	block := &f.fn.Blocks[edge.To]
-	if turns := f.fn.Blocks[f.block].Turns; edge.Exits && g.regs[f.base+int(turns)].sym != 0 {
-		f.id = g.regs[f.base+int(turns)].sym // what follows a loop has one key, however often it turned
+	if edge.Exits {
+		m.leaveLoop(f)
 	}
 	f.block, f.pc = edge.To, 0
 
@@ -129,6 +129,19 @@ func (m *Machine) follow(f *frame, arm int32) {
 			m.block(Dozing)
 			g.since = -1
 		}
+	}
+}
+
+// leaveLoop makes what a loop has gathered depend on its ending here. What
+// follows it has one key, however often it turned.
+func (m *Machine) leaveLoop(f *frame) {
+	block, regs := &f.fn.Blocks[f.block], m.g.regs[f.base:]
+	if entry := regs[block.Turns].sym; entry != 0 {
+		f.id = entry
+	}
+	for i := 0; i < len(block.Phis) && block.Flags&model.Header != 0; i++ {
+		v := &regs[block.Phis[i].Dst]
+		v.from = m.union(v.from, m.localGuard(f))
 	}
 }
 

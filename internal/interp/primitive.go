@@ -130,7 +130,21 @@ func builtin(name string) primitive {
 		return func(_ *Machine, c *primitiveCall) { c.out[0] = c.args[0] }
 	case "runtime.Goexit", "os.Exit":
 		return func(m *Machine, _ *primitiveCall) { m.panic(Explicit, nil, 0) }
-	case "min", "max", "real", "imag", "complex", "ssa:deferstack", "Add", "Slice", "SliceData", "String", "StringData", "sync.Pool.Get":
+	case "min", "max":
+		return func(m *Machine, c *primitiveCall) {
+			c.out[0] = c.args[0]
+			for _, v := range c.args[1:] {
+				below, ok := m.known(m.atMost(v, c.out[0]))
+				if !ok {
+					arbitrary(m, c)
+					return
+				} else if below == (name == "min") {
+					c.out[0] = v
+				}
+			}
+			c.out[0].from = m.unionOf(c.args)
+		}
+	case "real", "imag", "complex", "ssa:deferstack", "Add", "Slice", "SliceData", "String", "StringData", "sync.Pool.Get":
 		return arbitrary
 	case "clear", "print", "println", "sync.Pool.Put", "runtime.KeepAlive", "runtime.SetFinalizer":
 		return nothing

@@ -96,7 +96,7 @@ func takesAny(fn *ssa.Function, names map[string]bool) bool {
 // forks reports whether f starts a goroutine, itself or through a small helper.
 func forks(f *model.Func) bool {
 	for in := range f.Instrs {
-		if in.Op == model.Go || in.Func != nil && in.Func.Effects.Has(model.Spawns) && in.Func.Weight < 100 {
+		if in.Op == model.Go || in.Func != nil && in.Func.Effects.Has(model.Spawns) && in.Func.Weight < 200 {
 			return true
 		}
 	}

@@ -75,3 +75,10 @@ func mayJoin(t *explore.Trial) bool {
 		return e.G.Main && e.Site.Depth() <= 1 && (latches || e.Kind == interp.Close && !t.Fresh(e.Cell))
 	}) != nil
 }
+
+// isCloser reports whether a trial is called a teardown, or gives a signal for good.
+func isCloser(t *explore.Trial) bool {
+	return model.IsTeardown(t.Op.Func.Base) || first(t.Events, func(e *event) bool {
+		return e.G.Main && e.Site.Depth() <= 1 && e.Kind == interp.Close && !t.Fresh(e.Cell) && e.Cell.Field != nil && !usage(e.Cell).Has(model.Assigned)
+	}) != nil
+}

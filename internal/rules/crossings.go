@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/closerace/closerace/internal/explore"
@@ -27,11 +28,7 @@ func (f *finder) crossings() {
 			if s == nil || s.Misuse {
 				continue
 			}
-			if r := f.earlyCloseIn(s); r != nil {
-				f.addOutcome(r)
-			} else {
-				f.addOutcome(c.judge(s))
-			}
+			f.addOutcome(c.judge(s))
 		}
 	})
 }
@@ -72,6 +69,9 @@ func panics(e *event) bool { return e.Kind == interp.Panic && !e.Is(interp.Recov
 
 // judge returns the race that a schedule shows, or nil.
 func (c *crossing) judge(s *schedule) *Race {
+	if r := cmp.Or(c.earlyCloseIn(s), c.sweptTooEarly(s)); r != nil {
+		return r
+	}
 	o := newOverlap(c, s)
 	if o == nil || takesAnothers(s) {
 		return nil

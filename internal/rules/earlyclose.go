@@ -64,10 +64,15 @@ func needs(e, teardown *event) bool {
 // is for a connection or a listener that someone blocks on.
 func (f *finder) isSignal(teardown *event) bool {
 	blocks := func(e *event) bool {
-		return e.Kind == interp.Call && (e.Site.Instr.Flags.Has(model.Conn) || model.IsInput(calleeName(e)))
+		// A method that takes nothing, and gives a value or an error, fetches something.
+		in := e.Site.Instr
+		fetches := callsMethod(e) && len(in.Args) == 1 && in.Results > 1
+		return e.Kind == interp.Call && (in.Flags.Has(model.Conn) || model.IsInput(calleeName(e)) || fetches)
 	}
 	return teardown.Kind == interp.Call &&
-		(blocks(teardown) || slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool { return blocks(t.Event) }))
+		(blocks(teardown) || slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool {
+			return blocks(t.Event) && t.Event.G.ID != teardown.G.ID // the reader's own close wakes nobody
+		}))
 }
 
 func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {

@@ -38,6 +38,7 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	switch {
 	case !checked || !g.closing() || !over(s.schedule, act):
 	case s.Fresh(act.Cell) || owner(act.Cell) != owner(s.read.Cell) || !within(1, s.read, act):
+	case act.Is(interp.Group) && act.Held != nil && act.Held == s.read.Held && !g.waitsUnlocked(act):
 	case act.Is(interp.Group) && act.Is(interp.FromZero):
 		return harm{when: "has shut the gate, so that a Wait misses it", note: "a Wait may already be over", unproven: true}
 	case !act.Is(interp.Group) && isSmall(g.Subject.Op.Func) && !g.Subject.Op.Background() && g.isHolding(act):
@@ -90,7 +91,7 @@ func (g *gap) isHolding(act *event) bool {
 	use := usage(act.Cell)
 	if use.Never(model.Read) {
 		// What counts the sends that failed is a statistic.
-		return pick(g.guarded, func(e *event) bool { return e.Kind == interp.Choose && e.Arm < 0 && e.Key != g.read.Key }) == nil
+		return !followsTrySend(act)
 	}
 	if !g.givenBack(act.Cell) {
 		return false
@@ -111,4 +112,14 @@ func (g *gap) isHolding(act *event) bool {
 		}
 	}
 	return !tested && (g.Rival == nil || isTiny(g.Rival.Op.Func))
+}
+
+// followsTrySend reports whether, before act, its function tries a send without waiting.
+func followsTrySend(act *event) bool {
+	for in := range act.Site.Func().Instrs {
+		if in.Flags.Has(model.Polls) && len(in.Cases) > 0 && in.Cases[0].Send && in.Pos < act.Site.Instr.Pos {
+			return true
+		}
+	}
+	return false
 }

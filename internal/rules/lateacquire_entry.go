@@ -43,7 +43,15 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 
 // sweepOf returns the rival's last look at c before act.
 func (s *stale) sweepOf(c *interp.Cell, act *event) *event {
-	return last(s.Events[s.Begins:act.Index], func(e *event) bool { return e.Kind == interp.Read && e.On(c) && forRival(s.schedule, e) })
+	looks := func(e *event) bool { return e.Kind == interp.Read && e.On(c) && forRival(s.schedule, e) }
+	sweep := last(s.Events[s.Begins:act.Index], looks)
+	if sweep == nil {
+		return nil
+	}
+	// A loop over the indices reads the slice again in each turn.
+	return first(s.Events[s.Begins:], func(e *event) bool {
+		return e == sweep || looks(e) && e.Site.In == sweep.Site.In && shape(c) == model.List && s.On(e).In(sweep.Guard)
+	})
 }
 
 // harmOfLeak: the rival disposes of the entry when it comes in time, and here does not.

@@ -18,13 +18,13 @@ import (
 func (f *finder) uncheckedAdds() {
 	raises := func(e *event) bool { return e.Kind == interp.Increment && e.Is(interp.Group) && e.Is(interp.FromZero) }
 	for _, closer := range f.Trials {
-		if f.Lazy || !mayJoin(closer) || !model.IsTeardown(closer.Op.Func.Base) {
+		if f.Lazy || closer.Misuse || closer.Op.Background() || !isCloser(closer) {
 			continue
 		}
 		for wait := range each(closer.Events, func(e *event) bool { return e.Kind == interp.Wait && e.Is(interp.Group) && !closer.Fresh(e.Cell) }) {
 			for _, adder := range f.partners(wait.Cell, closer, raises) {
 				pause := pauses(adder.Trace, adder.Event)
-				if len(pause) == 0 || !adder.Op.Background() && !adder.Op.Callback() {
+				if len(pause) == 0 || !adder.Op.Background() && !adder.Op.Callback() && !adder.Loops() && (adder.Event.Held == nil || model.IsStart(adder.Op.Func.Base)) {
 					continue
 				}
 				if d := f.Duel(adder.Trial, closer); d != nil && d.Worth(pause[0], pair(adder.Event, wait)+6, 0) {
@@ -98,4 +98,9 @@ func (g *gap) addBeforeCheck() *Race {
 			st.act(at), rivalName(s, wait), st.name(read)),
 		Help: fmt.Sprintf("check %s and call %s under a lock that is also held to change %[1]s", st.name(read), st.act(at)),
 	}
+}
+
+// waitsUnlocked reports whether anything waits for add's group without add's lock.
+func (f *finder) waitsUnlocked(add *event) bool {
+	return slices.ContainsFunc(f.Touches(add.Cell), func(t explore.Touch) bool { return t.Event.Kind == interp.Wait && !shareLock(add, t.Event) })
 }

@@ -36,7 +36,7 @@ func (o *crossed) strands() *Race {
 	}
 	for act := range each(o.Events[o.resumes:], func(e *event) bool { return o.mine(e) && puts(e) && isUnseen(o.schedule, e) }) {
 		if o.crossing.Rival == nil || !o.onlyRacing(func(s *schedule) bool {
-			return first(s.Events, func(e *event) bool { return e.Site.Hash() == act.Site.Hash() && puts(e) && isUnseen(s, e) }) != nil
+			return first(s.Events, func(e *event) bool { return e.Site.Instr == act.Site.Instr && puts(e) && isUnseen(s, e) }) != nil
 		}) || backsOut(o.schedule, act) {
 			continue
 		}

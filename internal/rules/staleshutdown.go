@@ -12,7 +12,7 @@ import (
 // the subject tears down all the same.
 func staleShutdown(g *gap) *Race {
 	g = g.againstReplacement()
-	if g.Subject.Fails() || !g.read.Synchronised() || !g.suspects(g.mayTearDown) || !(g.disarms() || g.checked() && g.acquires()) {
+	if g.Subject.Fails() || !g.read.Synchronised() && !g.sweepsUnlocked() || !g.suspects(g.mayTearDown) || !(g.disarms() || g.checked() && g.acquires()) {
 		return nil
 	}
 	s := g.withRivalInside()

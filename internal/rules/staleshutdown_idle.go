@@ -111,3 +111,9 @@ func (g *gap) disarms() bool {
 	return (timedOut || w.Kind == interp.Disarm && !heeds) && first(g.Rival.Events, func(e *event) bool { return e.G == w.G && deletes(e) }) == nil &&
 		pick(g.guarded, func(e *event) bool { return shareLock(e, w) }) != nil
 }
+
+// sweepsUnlocked reports whether the subject is a small janitor that reads
+// without the lock under which the rival writes.
+func (g *gap) sweepsUnlocked() bool {
+	return g.modest && g.Subject.Op.Background() && g.write != nil && pick(g.guarded, func(e *event) bool { return shareLock(e, g.write) }) != nil
+}

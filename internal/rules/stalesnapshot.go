@@ -102,7 +102,10 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	if use == nil || !isPendingWork(inTime, use, wait, add) || disposedOf(s, add) {
 		return nil
 	}
-	wait = outermostWait(s, wait, s.Rival)
+	return f.snapshotStory(s, read, add, outermostWait(s, wait, s.Rival))
+}
+
+func (f *finder) snapshotStory(s *schedule, read, add, wait *event) *Race {
 	st := f.tell(s)
 	at := source.Beside(read.Site, wait.Site)
 	st.add(read, at, st.seen(read))
@@ -163,4 +166,30 @@ func snapshotRace(st *story, at interp.Site, read, add, wait *event, adder strin
 		Message: fmt.Sprintf("%s is read before %s and not again: what %s adds %s is missed", name, waits, adder, when),
 		Help:    fmt.Sprintf("read %s after %s", name, waits),
 	}
+}
+
+// sweptTooEarly finds the same race whoever the closer is: it sweeps a table and
+// then waits for the paused goroutine, which adds to it.
+func (c *crossing) sweptTooEarly(s *schedule) *Race {
+	for add := range each(s.Events[s.Switch:], func(e *event) bool {
+		return e.G == s.Paused && e.Kind == interp.Insert && !s.Private(e.Cell) && isUnseen(s, e)
+	}) {
+		read := last(s.Events[s.Switch:add.Index], func(e *event) bool { return e.G != add.G && e.Kind == interp.Read && e.On(add.Cell) })
+		if read == nil {
+			continue
+		}
+		wait := awaitedBy(s, add, func(g *interp.Goroutine) bool { return g == read.G })
+		if wait == nil || read.G.State != interp.Done || !near(read, wait) || backsOut(s, add) || disposedOf(s, add) {
+			continue
+		}
+		inTime := c.Interleave(add, nil)
+		if inTime == nil {
+			continue
+		}
+		if use := missed(inTime, s, add.Cell, func(_ *schedule, e *event) bool { return e.G.ID == read.G.ID }); use != nil && isPendingWork(inTime, use, wait, add) {
+			s.Cast(add.G, read.G)
+			return c.snapshotStory(s, read, add, wait)
+		}
+	}
+	return nil
 }
