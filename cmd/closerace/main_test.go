@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/zip"
 
 	"github.com/closerace/closerace/internal/scripttest"
 )
@@ -27,6 +29,7 @@ func TestScript(t *testing.T) {
 	params.Cmds["which"] = scripttest.Command(2, which)
 	params.Cmds["samejson"] = scripttest.Command(2, sameJSON)
 	params.Cmds["damage"] = scripttest.Command(2, damage)
+	params.Cmds["publish"] = scripttest.Command(4, publish)
 	testscript.Run(t, params)
 }
 
@@ -84,4 +87,16 @@ func damage(ts *testscript.TestScript, args []string) {
 	if count == 0 {
 		ts.Fatalf("%s has no entries", args[1])
 	}
+}
+
+// publish DIR PATH VERSION PROXY puts the module in DIR into a folder that
+// GOPROXY can name.
+func publish(ts *testscript.TestScript, args []string) {
+	dir, version := ts.MkAbs(args[0]), module.Version{Path: args[1], Version: args[2]}
+	var archive bytes.Buffer
+	ts.Check(zip.CreateFromDir(&archive, version, dir))
+	base := filepath.Join(ts.MkAbs(args[3]), version.Path, "@v", version.Version)
+	ts.Check(os.MkdirAll(filepath.Dir(base), 0o777))
+	ts.Check(os.WriteFile(base+".zip", archive.Bytes(), 0o666))
+	ts.Check(os.WriteFile(base+".mod", []byte(ts.ReadFile(filepath.Join(dir, "go.mod"))), 0o666))
 }

@@ -22,7 +22,9 @@ type verdict struct {
 }
 
 // carrier returns the analyzer that reports each package's verdict.
-func carrier(s *suite.Suite) *analysis.Analyzer {
+func (r *run) carrier(s *suite.Suite) *analysis.Analyzer {
+	detect := s.Detect.Run
+	s.Detect.Run = func(pass *analysis.Pass) (any, error) { return detect(r.withReader(pass)) }
 	return &analysis.Analyzer{
 		Name:     "closerace",
 		Doc:      "report the verdict on a package as JSON",
@@ -31,8 +33,9 @@ func carrier(s *suite.Suite) *analysis.Analyzer {
 			if len(pass.Files) == 0 {
 				return nil, nil
 			}
+			pass = r.withReader(pass)
 			result := pass.ResultOf[s.Detect].(*suite.Result)
-			v := verdict{Dir: sourceDir(pass)}
+			v := verdict{Dir: packageDir(r.spec(pass))}
 			if result.Err != nil {
 				v.Err = result.Err.Error()
 			}
@@ -45,24 +48,15 @@ func carrier(s *suite.Suite) *analysis.Analyzer {
 			for _, note := range result.Notes {
 				v.Notes = append(v.Notes, Note{finding.SpanOf(pass.Fset, note.Pos, note.Pos), note.Function, note.Text, note.Limit})
 			}
+			v.rename(func(name string) string {
+				name, _ = r.cgoOriginal(pass, name)
+				return name
+			})
 			text, err := json.Marshal(v)
 			pass.Report(analysis.Diagnostic{Pos: pass.Files[0].Package, Message: string(text)})
 			return nil, err
 		},
 	}
-}
-
-// sourceDir returns the package's folder. The files that cgo writes lie
-// elsewhere and have no extension, but their line directives point back.
-func sourceDir(pass *analysis.Pass) string {
-	for _, adjusted := range []bool{false, true} {
-		for _, file := range pass.Files {
-			if name := pass.Fset.PositionFor(file.Package, adjusted).Filename; filepath.Ext(name) == ".go" {
-				return filepath.Dir(name)
-			}
-		}
-	}
-	return ""
 }
 
 // readVerdict returns the verdict on a package that has not failed.
@@ -88,20 +82,23 @@ func readVerdict(result runner.Result) (*verdict, error) {
 
 // moveTo corrects the file names of a verdict from another checkout.
 func (v *verdict) moveTo(dir string) {
-	if v.Dir == dir || v.Dir == "" {
+	if v.Dir == dir {
 		return
 	}
-	move := func(name *string) {
-		if rel, err := filepath.Rel(v.Dir, *name); err == nil {
-			*name = filepath.Join(dir, rel)
+	v.rename(func(name string) string {
+		if rel, err := filepath.Rel(v.Dir, name); err == nil {
+			return filepath.Join(dir, rel)
 		}
-	}
+		return name
+	})
+}
+
+// rename changes each file name in v.
+func (v *verdict) rename(to func(string) string) {
 	for i := range v.Findings {
-		for name := range v.Findings[i].FileNames {
-			move(name)
-		}
+		v.Findings[i].Rename(to)
 	}
 	for i := range v.Notes {
-		move(&v.Notes[i].File)
+		v.Notes[i].File = to(v.Notes[i].File)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"sync"
 	"time"
 
@@ -56,7 +55,7 @@ type Note struct {
 // Run analyses what it can. All that it cannot is among the result's Failures.
 // It changes the state of the process, so calls must not overlap.
 func Run(st *store.Store, opts Options) *Result {
-	r := &run{Options: opts, store: st, started: time.Now()}
+	r := newRun(st, opts)
 	identity, err := toolchain.Identity()
 	if err != nil {
 		r.fail("", "cannot identify the running binary, which the cache depends on: %v", err)
@@ -76,7 +75,7 @@ func Run(st *store.Store, opts Options) *Result {
 	}
 	loaded := true
 	for _, group := range plan.Groups {
-		results, err := r.analyse(group)
+		results, err := r.analyse(group, suite.New(r.Settings))
 		if err != nil {
 			r.failGroup(group, err)
 			loaded = false
@@ -96,10 +95,16 @@ type run struct {
 	Result
 	store   *store.Store
 	started time.Time
-	mu      sync.Mutex // guards Analysed
+
+	mu    sync.Mutex                     // guards Analysed and specs
+	specs map[string]*loader.PackageSpec // by path, of the packages that were analysed
 }
 
-func (r *run) analyse(group *target.Group) ([]runner.Result, error) {
+func newRun(st *store.Store, opts Options) *run {
+	return &run{Options: opts, store: st, started: time.Now(), specs: map[string]*loader.PackageSpec{}}
+}
+
+func (r *run) analyse(group *target.Group, s *suite.Suite) ([]runner.Result, error) {
 	cfg := &packages.Config{Dir: group.Dir, Env: append(os.Environ(), group.Env...), Tests: r.Settings.Tests}
 	if r.Tags != "" {
 		cfg.BuildFlags = append(cfg.BuildFlags, "-tags="+r.Tags)
@@ -112,31 +117,23 @@ func (r *run) analyse(group *target.Group) ([]runner.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := suite.New(r.Settings)
-	engine.Stats.PrintAnalyzerMeasurement = func(a *analysis.Analyzer, pkg *loader.PackageSpec, _ time.Duration) {
-		if len(a.FactTypes) > 0 {
-			r.analysed(pkg)
-		}
-	}
+	engine.Stats.PrintAnalyzerMeasurement = func(_ *analysis.Analyzer, pkg *loader.PackageSpec, _ time.Duration) { r.analysed(pkg) }
 	defer r.watch(&engine.Stats)()
 	defer hideStaticcheckConfig()()
-	return engine.Run(cfg, []*analysis.Analyzer{carrier(s)}, group.Patterns)
+	return engine.Run(cfg, []*analysis.Analyzer{r.carrier(s)}, group.Patterns)
 }
 
-// analysed is called for a package that was read from source, before its
-// outcome is stored.
+// analysed is called after each analyzer that runs on a package, and so before
+// the next one starts, and before the outcome is stored.
 func (r *run) analysed(pkg *loader.PackageSpec) {
 	// The key is that of the files as the go command saw them. If one has been
 	// saved since, the outcome does not belong under it.
-	if slices.ContainsFunc(pkg.GoFiles, func(name string) bool {
-		info, err := os.Stat(name)
-		return err != nil || info.ModTime().After(r.started) && !info.ModTime().After(time.Now())
-	}) {
+	if r.isSaved(pkg) {
 		r.store.Freeze()
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.Analysed = append(r.Analysed, pkg.ID)
+	r.Analysed, r.specs[pkg.PkgPath] = append(r.Analysed, pkg.ID), pkg
 }
 
 // watch reports progress until the function that it returns is called.

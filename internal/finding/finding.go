@@ -64,20 +64,15 @@ type Failure struct {
 	Message string
 }
 
-// FileNames yields each file name in f, so that it can be changed.
-func (f *Finding) FileNames(yield func(*string) bool) {
-	names := []*string{&f.File}
+// Rename changes each file name in f.
+func (f *Finding) Rename(to func(string) string) {
+	f.File = to(f.File)
 	for i := range f.Steps {
-		names = append(names, &f.Steps[i].File)
+		f.Steps[i].File = to(f.Steps[i].File)
 	}
 	if f.Fix != nil {
 		for i := range f.Fix.Edits {
-			names = append(names, &f.Fix.Edits[i].File)
-		}
-	}
-	for _, name := range names {
-		if !yield(name) {
-			return
+			f.Fix.Edits[i].File = to(f.Fix.Edits[i].File)
 		}
 	}
 }

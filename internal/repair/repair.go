@@ -157,7 +157,7 @@ func (r *repairer) screen(p propose.Proposal, changes []rewrite.Change) (c candi
 
 // accept makes the costly checks, and takes the candidate if it passes.
 func (out *Outcome) accept(c candidate, race *rules.Race) bool {
-	edits, err := rewrite.Edits(c.changes)
+	edits, err := c.Edits(c.changes)
 	if err == nil {
 		err = c.checked.Removes(race)
 	}

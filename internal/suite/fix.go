@@ -3,7 +3,6 @@ package suite
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -18,10 +17,7 @@ import (
 // addFixes gives each race the fix that passes its checks, and notes why others
 // did not. The races stand even if this crashes; their advice then says so.
 func (s *Suite) addFixes(pass *analysis.Pass, modelled *facts.Result, result *Result) {
-	pkg := repair.Package{Input: modelled.Input, Model: modelled.Model, ReadFile: pass.ReadFile, Unsafe: s.Settings.UnsafeFixes}
-	if pkg.ReadFile == nil {
-		pkg.ReadFile = os.ReadFile
-	}
+	pkg := repair.Package{Input: modelled.Input, Model: modelled.Model, ReadFile: reader(pass), Unsafe: s.Settings.UnsafeFixes}
 	var races []*rules.Race
 	for _, race := range result.Races {
 		races = append(races, race.Race)

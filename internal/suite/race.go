@@ -69,7 +69,7 @@ func (r Race) Finding(pass *analysis.Pass) finding.Finding {
 	}
 	for _, step := range r.Steps {
 		f.Steps = append(f.Steps, finding.Step{
-			Span: span(step.Pos, step.End), Code: lineAt(pass.Fset, step.Pos),
+			Span: span(step.Pos, step.End), Code: lineAt(pass, step.Pos),
 			Rival: step.Rival, Thread: step.Thread, Note: step.Note, Fatal: step.Fatal,
 		})
 	}

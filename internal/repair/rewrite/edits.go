@@ -3,7 +3,6 @@ package rewrite
 import (
 	"errors"
 	"go/token"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,12 +14,12 @@ import (
 
 // Edits returns the lines that the changes replace on disk, once gofmt has had
 // its say.
-func Edits(changes []Change) ([]finding.Edit, error) {
+func (s *Sources) Edits(changes []Change) ([]finding.Edit, error) {
 	var list []finding.Edit
 	for _, c := range changes {
 		if source.IsCgoCopy(c.Syntax) {
 			var err error
-			if c, err = c.beforeCgo(); err != nil {
+			if c, err = s.beforeCgo(c); err != nil {
 				return nil, err
 			}
 		}
@@ -36,10 +35,10 @@ func Edits(changes []Change) ([]finding.Edit, error) {
 
 // beforeCgo carries a change to cgo's copy over to the file that it was made
 // from. Cgo keeps each line in place, and alters only those that mention C.
-func (c Change) beforeCgo() (Change, error) {
+func (s *Sources) beforeCgo(c Change) (Change, error) {
 	position := func(offset int) token.Position { return c.tok.Position(c.tok.Pos(offset)) }
 	name := c.tok.Position(c.Syntax.Package).Filename
-	content, err := os.ReadFile(name)
+	content, err := s.Read(name)
 	if err != nil {
 		return c, err
 	}
