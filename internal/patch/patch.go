@@ -79,19 +79,34 @@ func (p *Patch) Files() []string {
 }
 
 // Write replaces each file in one step, so that it is whole whenever the
-// process ends. It writes nothing if a file has changed since New.
+// process ends. It writes nothing if a file has changed since New, and stops at
+// one that changes while the others are written.
 func (p *Patch) Write() error {
-	for _, name := range p.Files() {
+	files := p.Files()
+	for _, name := range files {
 		if now, err := os.ReadFile(name); err != nil || string(now) != p.texts[name] {
 			return fmt.Errorf("cannot fix %s: %w", name, cmp.Or(err, errChanged))
 		}
 	}
-	for _, name := range p.Files() {
-		if err := atomicfile.Write(name, []byte(finding.Apply(name, p.texts[name], p.edits))); err != nil {
+	for _, name := range files {
+		if err := p.write(name); err != nil {
 			return fmt.Errorf("cannot fix %s: %w", name, err)
 		}
 	}
 	return nil
+}
+
+func (p *Patch) write(name string) error {
+	fixed := finding.Apply(name, p.texts[name], p.edits)
+	switch now, err := os.ReadFile(name); {
+	case err != nil:
+		return err
+	case string(now) == fixed: // through a link, under another name
+		return nil
+	case string(now) != p.texts[name]:
+		return errChanged
+	}
+	return atomicfile.Write(name, []byte(fixed))
 }
 
 var errChanged = errors.New("it has changed since it was analysed")

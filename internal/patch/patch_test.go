@@ -95,3 +95,19 @@ func TestSaveJustBeforeWriteIsKept(t *testing.T) {
 	wantText(t, first, text)
 	wantText(t, second, "saved\n")
 }
+
+// Through a link, to write one file is to save another that is yet to come.
+func TestSaveDuringWriteIsKept(t *testing.T) {
+	for second, wantErr := range map[string]bool{"1\n": false, "uno\n": true} {
+		name := create(t, "a.go")
+		link := filepath.Join(filepath.Dir(name), "b.go")
+		if err := os.Symlink(name, link); err != nil {
+			t.Skip(err)
+		}
+		p := patch.New([]finding.Finding{fix(edit(name, 0, "one\n", "1\n")), fix(edit(link, 0, "one\n", second))}, nil)
+		if err := p.Write(); (err != nil) != wantErr {
+			t.Errorf("with %q: got the error %v", second, err)
+		}
+		wantText(t, name, "1\ntwo\nthree\n")
+	}
+}
