@@ -7,6 +7,7 @@
 package store
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -88,12 +89,27 @@ func (s *Store) Put(id cache.ActionID, content io.ReadSeeker) (cache.OutputID, i
 	var trouble error
 	if s.lasting != nil && !s.frozen.Load() {
 		out, size, err := s.lasting.Put(id, content)
-		if err == nil && s.lasting.OutputFile(out) != "" {
+		if err == nil && s.holds(out) {
 			return out, size, nil
 		}
 		trouble = err
 	}
+	return s.putAside(id, content, trouble)
+}
 
+// holds reports whether the lasting cache has the content that it was given. A
+// program may take no entries, or keep the damaged file that it has for one.
+func (s *Store) holds(out cache.OutputID) bool {
+	name := s.lasting.OutputFile(out)
+	if content, err := os.ReadFile(name); err != nil || sha256.Sum256(content) != out {
+		return false
+	}
+	cache.SetFileHash(name, out)
+	return true
+}
+
+// putAside stores an entry in the temporary folder, and notes any trouble that led to that.
+func (s *Store) putAside(id cache.ActionID, content io.ReadSeeker, trouble error) (cache.OutputID, int64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.trouble == nil {
@@ -109,7 +125,9 @@ func (s *Store) Put(id cache.ActionID, content io.ReadSeeker) (cache.OutputID, i
 		}
 	}
 	out, size, err := s.spill.Put(id, content)
-	s.spilled[out] = err == nil
+	if err == nil {
+		s.spilled[out] = true
+	}
 	return out, size, err
 }
 

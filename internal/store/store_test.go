@@ -1,8 +1,10 @@
 package store
 
 import (
+	"crypto/sha256"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -10,8 +12,7 @@ import (
 	"honnef.co/go/tools/lintcmd/cache"
 )
 
-// unwritable is a cache whose folder takes no more. Root, who may run the
-// tests, is not stopped by a folder's permissions.
+// unwritable is a cache whose folder takes no more.
 type unwritable struct {
 	cache.Cache
 	err error
@@ -91,4 +92,38 @@ func TestFreeze(t *testing.T) {
 	if has(wrap(lasting, nil), 1) {
 		t.Error("the entry outlasted the run")
 	}
+}
+
+// Many entries have the same content, and one that fails must not take it from the others.
+func TestFailedSpillSparesTheOthers(t *testing.T) {
+	s := wrap(nil, syscall.EROFS)
+	defer s.Close()
+	want := put(t, s, 1, "same")
+	if err := os.Remove(filepath.Join(s.spillDir, "02")); err != nil {
+		t.Fatal(err)
+	}
+	out, _, err := s.Put(cache.ActionID{2}, strings.NewReader("same"))
+	if got := s.OutputFile(out); err == nil || got != want {
+		t.Errorf("got %s and the error %v; want %s and an error", got, err, want)
+	}
+}
+
+// stubborn is a cache that never writes content twice, as a program may not.
+type stubborn struct {
+	cache.Cache
+	out cache.OutputID
+}
+
+func (s stubborn) Put(cache.ActionID, io.ReadSeeker) (cache.OutputID, int64, error) {
+	return s.out, 0, nil
+}
+
+func TestDamageThatIsNotMended(t *testing.T) {
+	lasting := disk(t)
+	if err := os.WriteFile(put(t, wrap(lasting, nil), 1, "racy"), []byte("safe"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	s := wrap(stubborn{lasting, sha256.Sum256([]byte("racy"))}, nil)
+	defer s.Close()
+	put(t, s, 1, "racy")
 }
