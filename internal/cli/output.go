@@ -9,6 +9,7 @@ import (
 
 	"github.com/closerace/closerace/analyzer"
 	"github.com/closerace/closerace/internal/driver"
+	"github.com/closerace/closerace/internal/printable"
 	"github.com/closerace/closerace/internal/report"
 	"github.com/closerace/closerace/internal/toolchain"
 )
@@ -110,5 +111,5 @@ func tell(opts *options, result *driver.Result) {
 
 // say writes a message on stderr. It may quote source text and file names.
 func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "closerace:", report.PrintableLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "closerace:", printable.Lines(fmt.Sprintf(format, args...)))
 }

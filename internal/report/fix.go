@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/printable"
 )
 
 const (
@@ -40,7 +41,7 @@ func drawFix(f finding.Finding, style Style) string {
 		switch {
 		case row.file != file:
 			file = row.file
-			fmt.Fprintf(&b, "  %s\n", style.paint(faint, Printable(filepath.Base(file))))
+			fmt.Fprintf(&b, "  %s\n", style.paint(faint, printable.Line(filepath.Base(file))))
 		case row.sign == 0 && i > 0:
 			fmt.Fprintf(&b, "  %s\n", style.paint(faint, spaces(width)+" ┆"))
 		}
@@ -49,7 +50,7 @@ func drawFix(f finding.Finding, style Style) string {
 		}
 		label := strings.TrimPrefix(strconv.Itoa(row.line), "0")
 		code := strings.ReplaceAll(strings.TrimRight(strings.TrimPrefix(row.text, "\uFEFF"), "\r\n"), "\t", spaces(tabWidth))
-		code = strings.TrimRight(clip(string(row.sign)+" "+Printable(code), style.Width-width-len("   | ")), " ")
+		code = strings.TrimRight(clip(string(row.sign)+" "+printable.Line(code), style.Width-width-len("   | ")), " ")
 		color := map[byte]ink{'-': red, '+': green}[row.sign]
 		b.WriteString(strings.TrimRight(fmt.Sprintf("  %s %s", style.paint(faint, cells.FillLeft(label, width)+" │"), style.paint(color, code)), " ") + "\n")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/printable"
 )
 
 var (
@@ -19,14 +20,14 @@ func (r *Report) GitHub() []byte {
 	var b bytes.Buffer
 	cols := columns{}
 	for _, f := range r.Findings {
-		fmt.Fprintf(&b, "::error file=%s,line=%d,endLine=%d", escapeProperty.Replace(Printable(r.repoPath(f.File))), f.Start.Line, f.End.Line)
+		fmt.Fprintf(&b, "::error file=%s,line=%d,endLine=%d", escapeProperty.Replace(printable.Line(r.repoPath(f.File))), f.Start.Line, f.End.Line)
 		if f.Start.Column > 0 && f.Start.Line == f.End.Line { // GitHub takes no columns over several lines
 			fmt.Fprintf(&b, ",col=%d,endColumn=%d", cols.of(f.File, f.Start), cols.of(f.File, f.End))
 		}
-		fmt.Fprintf(&b, ",title=closerace (%s)::%s\n", f.Rule(), escapeData.Replace(Printable(f.Message)))
+		fmt.Fprintf(&b, ",title=closerace (%s)::%s\n", f.Rule(), escapeData.Replace(printable.Line(f.Message)))
 	}
 	for _, failure := range r.Failures {
-		fmt.Fprintf(&b, "::error title=closerace::%s\n", escapeData.Replace(PrintableLines(failure.Message)))
+		fmt.Fprintf(&b, "::error title=closerace::%s\n", escapeData.Replace(printable.Lines(failure.Message)))
 	}
 	return b.Bytes()
 }
@@ -39,7 +40,7 @@ const maxSummary = 900 << 10
 func (r *Report) Summary() []byte {
 	var sections []string
 	for _, failure := range r.Failures {
-		sections = append(sections, "### Not analysed\n\n"+fence("text", PrintableLines(failure.Message)+"\n"))
+		sections = append(sections, "### Not analysed\n\n"+fence("text", printable.Lines(failure.Message)+"\n"))
 	}
 	for _, f := range r.Findings {
 		sections = append(sections, r.section(f))
@@ -75,7 +76,7 @@ func (r *Report) section(f finding.Finding) string {
 var punctuation = regexp.MustCompile("[[:punct:]]")
 
 // markdown escapes all that Markdown or HTML could give a meaning to.
-func markdown(text string) string { return punctuation.ReplaceAllString(Printable(text), `\$0`) }
+func markdown(text string) string { return punctuation.ReplaceAllString(printable.Line(text), `\$0`) }
 
 // fence returns a block of code that nothing in text can end.
 func fence(language, text string) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/printable"
 )
 
 const (
@@ -86,7 +87,7 @@ func layOut(steps []finding.Step, room int) (subject, rival *column) {
 			col = rival
 		}
 		if col.title == "" {
-			col.title = Printable(step.Thread)
+			col.title = printable.Line(step.Thread)
 		}
 		col.codeWidth = min(max(col.codeWidth, cells.StringWidth(code(step))), room/3)
 	}
@@ -103,8 +104,8 @@ func layOut(steps []finding.Step, room int) (subject, rival *column) {
 }
 
 func (c *column) note(step finding.Step) (string, ink) {
-	note := Printable(step.Note)
-	if thread := Printable(step.Thread); thread != c.title {
+	note := printable.Line(step.Note)
+	if thread := printable.Line(step.Thread); thread != c.title {
 		note = strings.TrimSpace(note + " (in " + thread + ")")
 	}
 	if step.Fatal {
@@ -113,13 +114,13 @@ func (c *column) note(step finding.Step) (string, ink) {
 	return note, c.ink
 }
 
-func code(step finding.Step) string { return Printable(step.Code) }
+func code(step finding.Step) string { return printable.Line(step.Code) }
 
 // label names a step's line, and its file if that is not the finding's.
 func label(f finding.Finding, step finding.Step) string {
 	line := strconv.Itoa(step.Start.Line)
 	if step.File != f.File {
-		return Printable(filepath.Base(step.File)) + ":" + line
+		return printable.Line(filepath.Base(step.File)) + ":" + line
 	}
 	return line
 }

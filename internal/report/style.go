@@ -1,9 +1,7 @@
 package report
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/mattn/go-runewidth"
 )
@@ -36,33 +34,6 @@ func (s Style) paint(with ink, text string) string {
 
 // cells measures text the same way in every locale.
 var cells = &runewidth.Condition{StrictEmojiNeutral: true}
-
-// Printable returns text as one line that a terminal will only display:
-// control characters and those that reorder text are spelled as in Go.
-func Printable(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\t':
-			b.WriteByte(' ')
-		case unicode.IsGraphic(r):
-			b.WriteRune(r)
-		default:
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
-}
-
-// PrintableLines is like Printable, but keeps line breaks and indentation.
-func PrintableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		rest := strings.TrimLeft(line, "\t")
-		lines[i] = line[:len(line)-len(rest)] + Printable(rest)
-	}
-	return strings.Join(lines, "\n")
-}
 
 // wrap breaks text at spaces into lines of at most width cells. A word that
 // is longer is cut short.

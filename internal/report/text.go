@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/printable"
 )
 
 // Text returns each finding with its schedule and its repair.
@@ -39,14 +40,14 @@ func (r *Report) Compact(style Style) []byte {
 // headline is never wrapped, because editors and grep read it.
 func (r *Report) headline(f finding.Finding, style Style) string {
 	place := f.Start.In(ShortPath(r.Dir, f.File))
-	return style.paint(bold, Printable(place)+":") + " " + Printable(f.Message) + " " + style.paint(faint, "("+f.Rule()+")") + "\n"
+	return style.paint(bold, printable.Line(place)+":") + " " + printable.Line(f.Message) + " " + style.paint(faint, "("+f.Rule()+")") + "\n"
 }
 
 // advice returns a labelled paragraph.
 func advice(label, text string, style Style) string {
 	indent := len("  " + label + ": ")
 	out := "  " + style.paint(green, label+":") + " "
-	for i, line := range wrap(Printable(text), style.Width-indent) {
+	for i, line := range wrap(printable.Line(text), style.Width-indent) {
 		if i > 0 {
 			out += spaces(indent)
 		}

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/printable"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
 )
@@ -26,12 +27,12 @@ func (r Race) message() string {
 	return r.Message
 }
 
-// Diagnostic returns the race as other drivers take it.
+// Diagnostic returns the race as other drivers take it. They print its text as it is.
 func (r Race) Diagnostic() analysis.Diagnostic {
-	d := analysis.Diagnostic{Category: r.Check, Message: r.message()}
+	d := analysis.Diagnostic{Category: r.Check, Message: printable.Line(r.message())}
 	d.Pos, d.End = r.files.Span(r.At.Instr.Pos)
 	for _, step := range r.Steps {
-		d.Related = append(d.Related, analysis.RelatedInformation{Pos: step.Pos, End: step.End, Message: step.Thread + ": " + step.Note})
+		d.Related = append(d.Related, analysis.RelatedInformation{Pos: step.Pos, End: step.End, Message: printable.Line(step.Thread + ": " + step.Note)})
 	}
 	// Other drivers apply all fixes at once, so they get only those that combine.
 	if r.Fix != nil && !r.Fix.Later {

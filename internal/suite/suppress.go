@@ -11,6 +11,7 @@ import (
 
 	"github.com/closerace/closerace/internal/directive"
 	"github.com/closerace/closerace/internal/finding"
+	"github.com/closerace/closerace/internal/printable"
 	"github.com/closerace/closerace/internal/rules"
 	"github.com/closerace/closerace/internal/source"
 )
@@ -81,7 +82,7 @@ func unused(d *directive.Directive, check string) Misuse {
 
 // Diagnostic returns the misuse as other drivers take it.
 func (m Misuse) Diagnostic() analysis.Diagnostic {
-	return analysis.Diagnostic{Pos: m.Pos, End: m.End, Category: finding.DirectiveRule, Message: m.Message}
+	return analysis.Diagnostic{Pos: m.Pos, End: m.End, Category: finding.DirectiveRule, Message: printable.Line(m.Message)}
 }
 
 // Finding returns the misuse as the command takes it.
