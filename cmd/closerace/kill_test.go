@@ -22,20 +22,13 @@ func TestKilledFixLeavesFilesWhole(t *testing.T) {
 	old := string(sample) + "\n" + strings.Repeat("// "+strings.Repeat("x", 1000)+"\n", 200)
 	fixed := strings.Replace(old, "\tp.mu.Unlock()\n\tp.wg.Add(1)\n", "\tp.wg.Add(1)\n\tp.mu.Unlock()\n", 1)
 	dir, cache := t.TempDir(), t.TempDir()
-	files := map[string]string{filepath.Join(dir, "go.mod"): "module example.com/m\n\ngo 1.26.0\n"}
+	files := map[string]string{"go.mod": goMod}
 	var names []string
 	for i := range 20 {
-		names = append(names, filepath.Join(dir, fmt.Sprintf("p%02d", i), "pool.go"))
-		files[names[i]] = old
+		name := fmt.Sprintf("p%02d/pool.go", i)
+		files[name], names = old, append(names, filepath.Join(dir, name))
 	}
-	for name, text := range files {
-		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
+	writeFiles(t, dir, files)
 	countFixed := func(names ...string) (n int) {
 		for _, name := range names {
 			switch text, err := os.ReadFile(name); {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -66,12 +67,13 @@ func sameJSON(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// damage HOW DIR spoils the entries of a cache: it truncates them all, or
-// scrambles the content and keeps the size, or removes the content.
+// damage HOW DIR spoils the entries of a cache. It can truncate them all, scramble
+// their content and keep its size, remove their content, or fill the disk: their
+// index files then lie on a device that has no space.
 func damage(ts *testscript.TestScript, args []string) {
-	count := 0
+	count, suffix := 0, map[string]string{"scramble": "-d", "remove": "-d", "fill": "-a"}[args[0]]
 	ts.Check(filepath.WalkDir(ts.MkAbs(args[1]), func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || args[0] != "truncate" && !strings.HasSuffix(name, "-d") {
+		if err != nil || entry.IsDir() || !strings.HasSuffix(name, suffix) {
 			return err
 		}
 		count++
@@ -81,6 +83,8 @@ func damage(ts *testscript.TestScript, args []string) {
 			return os.WriteFile(name, content[:len(content)/2], 0o666)
 		case "scramble":
 			return os.WriteFile(name, bytes.ReplaceAll(content, []byte("20"), []byte("21")), 0o666)
+		case "fill":
+			return errors.Join(os.Remove(name), os.Symlink("/dev/full", name))
 		}
 		return os.Remove(name)
 	}))
