@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"go/token"
 	"slices"
 
 	"github.com/closerace/closerace/internal/interp"
@@ -48,13 +47,7 @@ func (w *World) runOp(op *Op, before []*Trial) {
 	} else if w.isTwin(op) {
 		return
 	}
-	trials := w.trialsOf(op, known, runs)
-	if op.counted == nil && w.Lazy && !token.IsExported(op.Func.Base) {
-		if op.counted = trials[0].owes(); op.counted != nil {
-			trials = w.trialsOf(op, known, runs)
-		}
-	}
-	for _, t := range trials {
+	for _, t := range w.countedTrials(op, known, runs) {
 		t.novel = !slices.ContainsFunc(before, func(b *Trial) bool { return b.signature == t.signature })
 		if !t.restarts(w) {
 			w.Trials = append(w.Trials, t)
@@ -65,8 +58,19 @@ func (w *World) runOp(op *Op, before []*Trial) {
 	}
 }
 
+// countedTrials is trialsOf for an operation that may hold a count from its start.
+func (w *World) countedTrials(op *Op, known []interp.Route, runs int) []*Trial {
+	trials := w.trialsOf(op, known, runs)
+	if op.counted == nil && w.Lazy && !op.reaper {
+		if op.counted = trials[0].owes(); op.counted != nil {
+			return w.trialsOf(op, known, runs)
+		}
+	}
+	return trials
+}
+
 // owes returns the unknown WaitGroup that the trial is done with, but never joined.
-// Its operation is then a worker, and whoever starts it has counted it in.
+// Whoever has started it, or made its object, has then counted it in.
 func (t *Trial) owes() *interp.Cell {
 	i := slices.IndexFunc(t.Events, func(e interp.Event) bool {
 		return e.Kind == interp.Decrement && e.Is(interp.Group) && e.Is(interp.FromZero) && e.G == t.main && e.Cell.IsLazy()

@@ -26,7 +26,7 @@ type Duel struct {
 // Duel returns a duel of two trials, or nil if they cannot overlap.
 func (w *World) Duel(subject, rival *Trial) *Duel {
 	op := subject.Op
-	if op.Same(rival.Op) && (w.Alone || op.background || op.callback || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
+	if op.Same(rival.Op) && (w.Alone || op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
 	if rival.Op.reaper || op.member {
@@ -162,14 +162,16 @@ func (d *Duel) Interleave(after, hold *interp.Event) *Schedule {
 	s.Rival.Paused = true
 	p.settle(func() bool { return p.paused(s.Rival) != nil })
 	if s.Paused = p.paused(s.Rival); s.Paused != nil {
+		if s.Switch = p.m.Events(); d.Rival == nil && d.imagine == nil {
+			p.settle(nil) // the subject's other goroutines are the rivals
+		}
 		s.Paused.Paused, s.Paused.Yields, s.Paused.Role = false, true, interp.Subject
 	} else if after != nil {
 		d.end(s)
 		return nil
 	}
-	s.Switch = p.m.Events()
 	if s.Rival.Paused = false; d.Rival != nil || d.imagine != nil {
-		s.Begins = s.Switch
+		s.Begins = p.m.Events()
 	}
 	if d.Twice {
 		p.start(d.Rival.Op, interp.Rival, againSalt)

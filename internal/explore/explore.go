@@ -108,7 +108,8 @@ func (f *family) exhausted() bool { return f.m.Steps > f.limit }
 // exploreType starts from each constructor, which gets aliasing and counts
 // right, and from an instance in an unknown state, which reaches more.
 func (x *explorer) exploreType(t *model.Type) {
-	if !slices.ContainsFunc(t.Methods, func(m model.Method) bool { return isOperation(m) && m.Func.Effects.Has(model.Syncs) }) && len(t.Funcs) == 0 {
+	syncs := slices.ContainsFunc(t.Methods, func(m model.Method) bool { return isOperation(m) && m.Func.Effects.Has(model.Syncs) })
+	if !syncs && len(t.Funcs) == 0 && !slices.ContainsFunc(t.Makers, func(fn *model.Func) bool { return fn.Effects.Has(model.Spawns) }) {
 		return
 	}
 	f := x.newFamily()

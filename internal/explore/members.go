@@ -38,7 +38,7 @@ func (w *World) addMembers() {
 		if op.member = true; !op.Func.Effects.Has(model.Writes) || w.exhausted() || w.isTwin(op) {
 			continue
 		}
-		w.Trials = append(w.Trials, w.trialsOf(op, nil, maxLaterRuns)...)
+		w.Trials = append(w.Trials, w.countedTrials(op, nil, maxLaterRuns)...)
 	}
 	if len(w.ops) > known {
 		w.index()

@@ -33,6 +33,7 @@ type state struct {
 	kids   []kid   // only ever appended to
 	items  []Value // a buffer, a map's keys and values, or a closure's bindings; copied on write
 	closed bool
+	shut   bool       // an unknown teardown has been called on it
 	spent  bool       // has had its one message from outside
 	writer *Goroutine // who changed it last
 	saved  uint32     // the run for which the trail holds its earlier state

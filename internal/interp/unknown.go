@@ -38,8 +38,7 @@ func (m *Machine) fingerprint(v Value) uint64 {
 	return v.Digest()
 }
 
-func (m *Machine) emitCall(call pending) {
-	var receiver *Cell
+func (m *Machine) emitCall(call pending) (receiver *Cell) {
 	from, digest := call.value.from, call.value.Digest()
 	for _, v := range call.args {
 		from, digest = m.union(from, m.carried(v)), model.Mix(digest, m.fingerprint(v))
@@ -56,6 +55,7 @@ func (m *Machine) emitCall(call pending) {
 	}
 	e := m.emit(Call, receiver, from)
 	e.Callee, e.Value, e.Digest = call.fn, subject, digest
+	return receiver
 }
 
 // callUnknown stands for a call whose body is unknown. It is taken to leave
@@ -64,7 +64,7 @@ func (m *Machine) callUnknown(call pending, out []Value) {
 	if call.fn == nil && m.use(call.value) == nil {
 		return
 	}
-	m.emitCall(call)
+	receiver := m.emitCall(call)
 	var from Taint
 	if call.fn != nil && call.fn.Recv == "" {
 		from = m.unionOf(call.args)
@@ -73,6 +73,9 @@ func (m *Machine) callUnknown(call pending, out []Value) {
 		out[i] = unknown(given(model.Mix(m.key(), uint64(i)))).with(from)
 	}
 	m.qualify(call.site.Instr, out)
+	if receiver != nil && call.fn != nil && call.fn.Recv != "" {
+		m.useResource(receiver, call, out)
+	}
 	for i, v := range call.args {
 		if v.kind == reference && v.cell.fn != nil && v.cell.fn.Blocks != nil && v.cell.fn.Effects.Has(model.Syncs) && m.g.Main && m.g.held == nil {
 			m.trace.Callbacks = append(m.trace.Callbacks, Handle{Value: pointer(v.cell), Func: v.cell.fn})
@@ -81,5 +84,18 @@ func (m *Machine) callUnknown(call pending, out []Value) {
 		if c := v.cell; v.kind == reference && m.local(c) && c.fn == nil && c.val.isNil() && c.kids == nil && c.Field == nil && v.typ != nil {
 			m.store(c, unknown(given(model.Mix(m.key(), ^uint64(i)))), 0, 0)
 		}
+	}
+}
+
+// useResource makes input from an unknown object fail once it is closed, which
+// is what ends the loops that accept and read.
+func (m *Machine) useResource(c *Cell, call pending, out []Value) {
+	switch {
+	case c.shut && call.site.Instr.Flags.Has(model.Fetches) && len(out) > 1:
+		out[len(out)-1] = cancelled
+	case call.fn.Effects.Has(model.Named) && model.EndsReceiver(call.fn.Base):
+		m.touch(c)
+		c.shut = true
+		m.stir()
 	}
 }

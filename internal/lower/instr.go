@@ -198,6 +198,9 @@ func (b *body) call(op model.Op, call *ssa.CallCommon) model.Instr {
 			in.Flags |= model.Yields
 		}
 	}
+	if obj != nil && fetches(obj) {
+		in.Flags |= model.Fetches
+	}
 	if op == model.Call && formats(call) {
 		in.Op = model.Unknown
 		return in

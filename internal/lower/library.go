@@ -88,6 +88,14 @@ func isPrinter(sig *types.Signature) bool {
 	return true
 }
 
+// fetches reports whether obj is a method that gives a value or an error, and
+// either takes nothing or is named like one that waits for input.
+func fetches(obj *types.Func) bool {
+	sig := obj.Signature()
+	n := sig.Results().Len()
+	return sig.Recv() != nil && n > 1 && shapeOf(sig.Results().At(n-1).Type()) == model.Error && (sig.Params().Len() == 0 || model.IsInput(obj.Name()))
+}
+
 // makesError reports whether obj is a constructor of errors.
 func makesError(obj *types.Func) bool {
 	sig := obj.Signature()

@@ -172,6 +172,7 @@ const (
 	Settled                          // an If whose likely arm follows from its condition's type
 	Open                             // a Slice without an upper bound
 	Conn                             // a call on a connection or a listener
+	Fetches                          // a call that waits for input, and fails once its receiver is closed
 	Yields                           // a call that returns more than an error or a boolean
 )
 

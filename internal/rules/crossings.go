@@ -2,12 +2,15 @@ package rules
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/closerace/closerace/internal/explore"
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
 )
+
+const maxStaleReads = 3 // that are judged in one schedule
 
 // crossings finds races by their outcome alone, in a world that is small enough
 // to try every switch. A mishap is a race if neither serial order has it.
@@ -35,8 +38,8 @@ func (f *finder) crossings() {
 
 // shutsOrEnds reports whether e could be a part of closing something.
 func shutsOrEnds(t *explore.Trial, e *event) bool {
-	latches := e.Kind == interp.Set && e.Value.IsConstant() && !e.Is(interp.Same) && named(e, t)
-	return e.Cell != nil && !t.Private(e.Cell) && (closes(e) || clears(e) || deletes(e) || resets(e) || latches || e.Kind == interp.Decrement && !e.Is(interp.Group))
+	latches := e.Kind == interp.Set && e.Value.IsConstant() && !e.Is(interp.Same) && e.Cell.Field != nil && (named(e, t) || e.Synchronised() && e.Site.Depth() == 0)
+	return e.Cell != nil && !t.Private(e.Cell) && (closes(e) || clears(e) || deletes(e) || resets(e) || latches || e.Kind == interp.Decrement && (!e.Is(interp.Group) || e.G.Main && !t.Op.Background()))
 }
 
 // A crossing is a duel that is played with a switch at each step in turn.
@@ -72,16 +75,18 @@ func (c *crossing) judge(s *schedule) *Race {
 	if r := cmp.Or(c.earlyCloseIn(s), c.sweptTooEarly(s)); r != nil {
 		return r
 	}
-	o := newOverlap(c, s)
-	if o == nil || takesAnothers(s) {
+	if takesAnothers(s) {
 		return nil
 	}
-	if panic := first(s.Events, panics); panic != nil {
-		return o.crashes(panic)
-	}
-	for _, mishap := range []func() *Race{o.strands, o.revives, o.repeats, o.hangs} {
-		if r := mishap(); r != nil {
-			return r
+	panic := first(s.Events, panics)
+	for o := range c.overlaps(s) {
+		if panic != nil {
+			return o.crashes(panic)
+		}
+		for _, mishap := range []func() *Race{o.strands, o.revives, o.destroys, o.repeats, o.hangs} {
+			if r := mishap(); r != nil {
+				return r
+			}
 		}
 	}
 	return nil
@@ -94,25 +99,30 @@ type crossed struct {
 	resumes int // the index of the subject's first event after the pause
 }
 
-// newOverlap finds the subject's stale read: its last before the switch that
-// the others outdate before it goes on. It returns nil if there is none.
-func newOverlap(c *crossing, s *schedule) *crossed {
-	o := &crossed{crossing: c, resumes: len(s.Events)}
-	if next := first(s.Events[s.Switch:], func(e *event) bool { return e.G == s.Paused }); next != nil {
-		o.resumes = next.Index
-	}
-	for i := s.Switch - 1; i >= 0; i-- {
-		read := &s.Events[i]
-		if read.Kind != interp.Read || !s.Paused.Descends(read.G) {
-			continue
+// overlaps yields the subject's stale reads, the latest first: those that others
+// outdate during the pause, and that it goes on to act on.
+func (c *crossing) overlaps(s *schedule) iter.Seq[*crossed] {
+	return func(yield func(*crossed) bool) {
+		resumes := len(s.Events)
+		if next := first(s.Events[s.Switch:], func(e *event) bool { return e.G == s.Paused }); next != nil {
+			resumes = next.Index
 		}
-		write := first(s.Events[s.Switch:o.resumes], func(e *event) bool { return e.On(read.Cell) && e.Alters() })
-		if guarded := dependents(s.Trace, read); write != nil && len(guarded) > 0 && guarded[len(guarded)-1].Index >= o.resumes {
-			o.stale = &stale{s, read, write, guarded}
-			return o
+		for i, found := s.Switch-1, 0; i >= 0 && found < maxStaleReads; i-- {
+			read := &s.Events[i]
+			if read.Kind != interp.Read || !s.Paused.Descends(read.G) {
+				continue
+			}
+			write := first(s.Events[s.Switch:resumes], func(e *event) bool { return e.On(read.Cell) && e.Alters() })
+			if write == nil {
+				continue
+			}
+			if guarded := dependents(s.Trace, read); len(guarded) > 0 && guarded[len(guarded)-1].Index >= resumes {
+				if found++; !yield(&crossed{c, &stale{s, read, write, guarded}, resumes}) {
+					return
+				}
+			}
 		}
 	}
-	return nil
 }
 
 // mine reports whether e is a step that the subject takes after the switch.

@@ -64,10 +64,7 @@ func needs(e, teardown *event) bool {
 // is for a connection or a listener that someone blocks on.
 func (f *finder) isSignal(teardown *event) bool {
 	blocks := func(e *event) bool {
-		// A method that takes nothing, and gives a value or an error, fetches something.
-		in := e.Site.Instr
-		fetches := callsMethod(e) && len(in.Args) == 1 && in.Results > 1
-		return e.Kind == interp.Call && (in.Flags.Has(model.Conn) || model.IsInput(calleeName(e)) || fetches)
+		return e.Kind == interp.Call && (e.Site.Instr.Flags.Has(model.Conn|model.Fetches) || model.IsInput(calleeName(e)))
 	}
 	return teardown.Kind == interp.Call &&
 		(blocks(teardown) || slices.ContainsFunc(f.Touches(teardown.Cell), func(t explore.Touch) bool {

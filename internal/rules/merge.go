@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"go/token"
 	"slices"
 
 	"github.com/closerace/closerace/internal/interp"
@@ -89,5 +90,13 @@ func (r *Race) overlaps(other *Race) bool {
 			shared++
 		}
 	}
-	return shared > 1 || r.same(other) || source.Host(r.At) == source.Host(other.At)
+	return shared > 1 || slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Pos == other.fatal() }) || r.same(other) || source.Host(r.At) == source.Host(other.At)
+}
+
+// fatal returns the position of the step that goes wrong.
+func (r *Race) fatal() token.Pos {
+	if i := slices.IndexFunc(r.Steps, func(s Step) bool { return s.Fatal }); i >= 0 {
+		return r.Steps[i].Pos
+	}
+	return token.NoPos
 }

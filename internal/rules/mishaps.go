@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,16 +32,21 @@ func (o *crossed) crashes(panic *event) *Race {
 // strands: the subject puts something where nobody will look for it, although
 // the rival disposes of it if it comes earlier, and turns it away if later.
 func (o *crossed) strands() *Race {
+	if rival := o.crossing.Rival; rival == nil || rival.Op.Same(o.Subject.Op) || !isCloser(rival) && !o.gap().closing() {
+		return nil
+	}
 	puts := func(e *event) bool {
 		return registers(e) && !o.Private(e.Cell) && shape(e.Cell) != model.Chan
 	}
 	for act := range each(o.Events[o.resumes:], func(e *event) bool { return o.mine(e) && puts(e) && isUnseen(o.schedule, e) }) {
-		if o.crossing.Rival == nil || !o.onlyRacing(func(s *schedule) bool {
-			return first(s.Events, func(e *event) bool { return e.Site.Instr == act.Site.Instr && puts(e) && isUnseen(s, e) }) != nil
-		}) || backsOut(o.schedule, act) {
+		if len(o.serial()) == 0 || backsOut(o.schedule, act) {
 			continue
 		}
-		if !collects(o.serial()[0], o.schedule, act) {
+		use := missed(o.serial()[0], o.schedule, act.Cell, func(_ *schedule, e *event) bool { return e.G.ID != act.G.ID })
+		if use == nil || !disposes(use) && (act.Kind != interp.Insert || use.Kind == interp.Return) || !o.onlyRacing(func(s *schedule) bool {
+			put := first(s.Events, func(e *event) bool { return e.Site.Instr == act.Site.Instr && puts(e) && isUnseen(s, e) })
+			return put != nil && first(s.Events, func(e *event) bool { return e.G == put.G && e.Kind == use.Kind && e.On(use.Cell) }) == nil
+		}) {
 			continue
 		}
 		look := last(o.Events[o.Switch:act.Index], func(e *event) bool {
@@ -58,13 +64,6 @@ func isUnseen(s *schedule, put *event) bool {
 	return first(s.Events[put.Index+1:], func(e *event) bool {
 		return concerns(e, put.Cell) && (e.G != put.G && e.Kind != interp.Insert || undoes(e, put))
 	}) == nil
-}
-
-// collects reports whether the others close or answer what the subject has put,
-// when it comes in time.
-func collects(inTime, racy *schedule, put *event) bool {
-	e := missed(inTime, racy, put.Cell, func(_ *schedule, e *event) bool { return e.G.ID != put.G.ID })
-	return e != nil && (disposes(e) || put.Kind == interp.Insert && e.Kind == interp.Call)
 }
 
 // revives: the subject has looked something up, the rival unlinks it and settles
@@ -93,6 +92,45 @@ func (o *crossed) revives() *Race {
 	return nil
 }
 
+// destroys: the subject has judged an entry, and removes what the rival has since
+// refreshed, or put in its place.
+func (o *crossed) destroys() *Race {
+	w := o.write
+	if o.crossing.Rival == nil || o.Subject.Fails() || named(w, o.crossing.Rival) || w.Kind != interp.Set && w.Kind != interp.Insert && w.Kind != interp.Increment {
+		return nil
+	}
+	on := o.On(o.read)
+	for _, act := range o.late() {
+		if act.Kind != interp.Remove || shape(act.Cell) != model.Map || !on.In(act.Guard) || !o.mine(act) {
+			continue
+		}
+		replaced := first(o.Events[o.Switch:act.Index], func(e *event) bool {
+			return o.theirs(e) && e.Kind == interp.Insert && e.On(act.Cell) && e.Value.Digest() == act.Value.Digest()
+		}) != nil
+		refreshed := !w.On(act.Cell) && hangsFrom(w.Cell, act.Value) && shape(w.Cell) == model.Time
+		if !replaced && !refreshed || !o.judgesEntry(act) || o.gap().excuses(o.stale, act) || len(o.serial()) == 0 {
+			continue
+		}
+		if control := o.serial()[1]; (prevents(control, act) || replaced && w.On(act.Cell) && act.On(o.read.Cell)) && !turnedAway(o.stale, control) {
+			decision := last(o.Events[:act.Index], func(e *event) bool {
+				return e.Kind == interp.Branch && e.G == act.G && on.In(e.From) && source.Beside(act.Site, e.Site) == source.Beside(act.Site, o.read.Site)
+			})
+			return o.gap().staleShutdownRace(o.stale, act, source.Beside(act.Site, cmp.Or(decision, o.read).Site))
+		}
+	}
+	return nil
+}
+
+// judgesEntry reports whether act depends on the state of an entry that the
+// subject has looked at, rather than on its being there.
+func (o *crossed) judgesEntry(act *event) bool {
+	return pick(o.Sources(act.Guard), func(e *event) bool {
+		kind := shape(e.Cell)
+		return e.Kind == interp.Read && e.Cell.IsPart() && (kind == model.Time || kind == model.Bool || kind == model.Int) &&
+			(e == o.read || o.On(o.read).In(e.From))
+	}) != nil
+}
+
 // repeats: two closers pass one check, and both do what is done once in any order.
 func (o *crossed) repeats() *Race {
 	if o.crossing.Rival == nil || !model.IsTeardown(o.Subject.Op.Func.Base) || !named(o.write, o.crossing.Rival) {
@@ -114,7 +152,7 @@ func (o *crossed) repeats() *Race {
 // hangs: the subject blocks for good on a channel that the rival has abandoned.
 func (o *crossed) hangs() *Race {
 	stuck := first(o.Events[o.resumes:], func(e *event) bool { return e.Kind == interp.Hang && o.mine(e) })
-	if stuck == nil || o.Lazy || !slices.Contains(o.guarded, stuck) || !o.HasHung(o.schedule) || !o.onlyRacing(o.HasHung) {
+	if stuck == nil || o.Lazy || o.crossing.Rival != nil && o.crossing.Rival.Op.Same(o.Subject.Op) || !slices.Contains(o.guarded, stuck) || !o.HasHung(o.schedule) || !o.onlyRacing(o.HasHung) {
 		return nil
 	}
 	st, at := o.tell(o.schedule), source.Written(stuck.Site)

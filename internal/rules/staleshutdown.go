@@ -96,7 +96,9 @@ func (g *gap) controlOf(s *stale, act *event) *schedule {
 	if hold, _ := holdPoint(control, write); hold != nil {
 		control = g.RivalFirst(hold)
 	}
-	if prevents(control, act) && spares(control, act, s.read) {
+	on := s.On(s.read)
+	test := last(s.Events[:act.Index], func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) && act.G.Descends(e.G) })
+	if prevents(control, act) && (spares(control, act, s.read) || g.compact && test != nil && spares(control, act, test)) {
 		return control
 	}
 	// A worker that retires when it runs dry does so in the end either way, but

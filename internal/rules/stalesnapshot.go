@@ -99,7 +99,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 		return nil
 	}
 	use := missed(inTime, s, alone.Cell, (*schedule).ByRival)
-	if use == nil || !isPendingWork(inTime, use, wait, add) || disposedOf(s, add) {
+	if use == nil || !isPendingWork(inTime, use, wait, add) || disposedOf(s, add) && !f.blocksOn(s, add, use) {
 		return nil
 	}
 	return f.snapshotStory(s, read, add, outermostWait(s, wait, s.Rival))
@@ -141,9 +141,22 @@ func readAfter(s *schedule, add *event, by func(*event) bool) bool {
 
 // disposedOf reports whether the adder itself sees to what it added.
 func disposedOf(s *schedule, add *event) bool {
+	return disposal(s, add) != nil
+}
+
+func disposal(s *schedule, add *event) *event {
 	return first(s.Events[add.Index+1:], func(e *event) bool {
 		return e.G == add.G && (undoes(e, add) || e.Kind == interp.Call && closes(e) && e.Value.Digest() == add.Value.Digest())
-	}) != nil
+	})
+}
+
+// blocksOn reports whether the adder, before it sees to what it added, calls
+// something that only the closer's sweep would end. It never looks at the gate again.
+func (f *finder) blocksOn(s *schedule, add, use *event) bool {
+	work := s.Events[add.Index:disposal(s, add).Index]
+	return f.modest && use.Kind == interp.Call && closes(use) &&
+		first(work, func(e *event) bool { return e.G == add.G && e.Kind == interp.Call && !closes(e) }) != nil &&
+		first(work, func(e *event) bool { return e.G == add.G && e.Kind == interp.Read && e.Is(interp.Foreign) }) == nil
 }
 
 // outermostWait returns the wait of the closer itself, if a helper goroutine
