@@ -81,8 +81,11 @@ func Fixes(pkg Package, races []*rules.Race) []Outcome {
 
 // ownMethods measures what it costs to search t again.
 func ownMethods(t *model.Type) (n int) {
-	for i := 0; t != nil && i < len(t.Methods); i++ {
-		if len(t.Methods[i].Path) == 0 {
+	if t == nil {
+		return 0
+	}
+	for _, method := range t.Methods {
+		if len(method.Path) == 0 {
 			n++
 		}
 	}
@@ -112,10 +115,11 @@ func (r *repairer) repair(race *rules.Race) Outcome {
 			out.reject(p, err)
 			continue
 		}
-		if len(changes) == 0 || tried[digest(changes)] {
+		key := digest(changes)
+		if len(changes) == 0 || tried[key] {
 			continue
 		}
-		tried[digest(changes)] = true
+		tried[key] = true
 		switch c, err := r.screen(p, changes); {
 		case err != nil:
 			out.reject(p, err)

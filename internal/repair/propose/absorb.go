@@ -3,7 +3,6 @@ package propose
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -118,14 +117,4 @@ func (p *Package) leavesOnlyRefused(body []ast.Stmt, cond string) bool {
 		}
 	}
 	return true
-}
-
-func (p *Package) countComments(pos, end token.Pos) int {
-	n := 0
-	for _, c := range p.Files.File(pos).Comments {
-		if pos <= c.Pos() && c.Pos() < end {
-			n++
-		}
-	}
-	return n
 }

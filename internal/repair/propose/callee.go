@@ -51,11 +51,6 @@ func (p *Package) withoutLock(d *rewrite.Draft, g gate, call *ast.CallExpr) (str
 	return prefix + name + d.Between(call.Lparen, call.End()), true
 }
 
-func isLiteral(e ast.Expr) bool {
-	_, ok := e.(*ast.FuncLit)
-	return ok
-}
-
 // soleExpression returns the result of a getter, or the one call of a wrapper.
 func (p *Package) soleExpression(body []ast.Stmt) ast.Expr {
 	if len(body) == 0 || len(body) > 2 {
@@ -150,10 +145,4 @@ func (s *section) unlockLiteral(stmt ast.Stmt, call *ast.CallExpr) bool {
 	s.Delete(ops[0])
 	s.Delete(ops[1])
 	return true
-}
-
-// isScoped reports whether a statement means something else in another block.
-func isScoped(s ast.Stmt) bool {
-	_, declares := s.(*ast.DeclStmt)
-	return declares || isDefinition(s) || isDeferred(s)
 }

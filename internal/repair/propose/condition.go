@@ -64,21 +64,9 @@ func condition(e ast.Expr, negate bool) string {
 	return not(negate) + types.ExprString(e)
 }
 
-// between returns the statements that run from start up to end, but for the
-// branches that leave on the way.
-func (p *Package) between(start, end token.Pos) []ast.Stmt {
-	var list []ast.Stmt
-	for _, at := range slices.Backward(p.places(end, false)) {
-		for i, s := range at.list[:at.i] {
-			if s.End() <= start {
-				continue
-			}
-			if test, ok := s.(*ast.IfStmt); ok && test.Init != nil && p.refusalAt(place{at.block, at.list, i}) != nil {
-				list = append(list, &ast.IfStmt{If: test.If, Init: test.Init, Cond: test.Cond, Body: &ast.BlockStmt{Lbrace: test.Body.Lbrace, Rbrace: test.Body.Rbrace}})
-			} else if p.refusalAt(place{at.block, at.list, i}) == nil {
-				list = append(list, s)
-			}
-		}
+func not(negate bool) string {
+	if negate {
+		return "!"
 	}
-	return list
+	return ""
 }

@@ -14,7 +14,7 @@ func countAfterCheck(r *race) []Proposal {
 	if !ok || count.i == test.i || !isSimple(count.stmt()) || len(test.rest()) == 0 {
 		return nil
 	}
-	guard, call := r.refusalAt(test), callIn(count.stmt())
+	guard, call := r.refusalOf(test.stmt()), callIn(count.stmt())
 	if guard == nil || call == nil {
 		return nil
 	}

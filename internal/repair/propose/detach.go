@@ -9,7 +9,7 @@ import (
 // detach takes the resource out of its field before the unlock, so that the
 // rival makes a new one, and still tears it down outside the lock.
 func detach(r *race) []Proposal {
-	call, held := enclosing[*ast.CallExpr](r.Package, r.act), r.heldAt(r.check)
+	call, held := r.actCall(), r.heldAt(r.check)
 	if call == nil || len(held) == 0 {
 		return nil
 	}

@@ -134,8 +134,6 @@ func (p *Package) polled(pos token.Pos) bool {
 	return clause != nil && pos < clause.Colon && slices.ContainsFunc(enclosing[*ast.SelectStmt](p, pos).Body.List, isDefault)
 }
 
-func isDefault(clause ast.Stmt) bool { return clause.(*ast.CommClause).Comm == nil }
-
 // isQuiet accepts the calls whose order does not matter: those that log, lock
 // or only read.
 func (p *Package) isQuiet(call *ast.CallExpr) bool { return p.logs(call) || p.isQuery(call) }
@@ -143,6 +141,7 @@ func (p *Package) isQuiet(call *ast.CallExpr) bool { return p.logs(call) || p.is
 // isQuery accepts the calls that lock or only read.
 func (p *Package) isQuery(call *ast.CallExpr) bool { return p.reads(call, maxDepth) }
 
+// reads is isQuery, with a bound on the calls that it follows.
 func (p *Package) reads(call *ast.CallExpr, depth int) bool {
 	if p.lockCall(call) != nil {
 		return true
@@ -158,98 +157,4 @@ func (p *Package) describe(effect ast.Node) string {
 		return p.Files.Act(call.Lparen)
 	}
 	return p.Files.Act(effect.Pos())
-}
-
-// stores returns the operands that n assigns to or deletes from.
-func (p *Package) stores(n ast.Node) []ast.Expr {
-	var list []ast.Expr
-	for n := range every[ast.Node](n) {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			list = append(list, n.Lhs...)
-		case *ast.IncDecStmt:
-			list = append(list, n.X)
-		case *ast.ValueSpec:
-			for _, name := range n.Names {
-				list = append(list, name)
-			}
-		case *ast.CallExpr:
-			if name := p.builtin(n); name == "delete" || name == "clear" || name == "copy" {
-				list = append(list, n.Args[0])
-			}
-		}
-	}
-	return list
-}
-
-// variable returns the variable or field that an operand is, or is an element of.
-func (p *Package) variable(e ast.Expr) *types.Var {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		if v, ok := p.Info.ObjectOf(e).(*types.Var); ok {
-			return v.Origin()
-		}
-	case *ast.SelectorExpr:
-		return p.variable(e.Sel)
-	case *ast.IndexExpr:
-		return p.variable(e.X)
-	case *ast.StarExpr:
-		return p.variable(e.X)
-	case *ast.UnaryExpr:
-		if e.Op == token.AND {
-			return p.variable(e.X)
-		}
-	}
-	return nil
-}
-
-func isLocal(v *types.Var) bool { return v != nil && !v.IsField() && v.Parent() != v.Pkg().Scope() }
-
-// written returns the variables and fields that n assigns to.
-func (p *Package) written(n ast.Node) []*types.Var {
-	var list []*types.Var
-	for _, e := range p.stores(n) {
-		if v := p.variable(e); v != nil && v.Name() != "_" {
-			list = append(list, v)
-		}
-	}
-	return list
-}
-
-func (p *Package) storesShared(n ast.Node) bool {
-	return slices.ContainsFunc(p.written(n), func(v *types.Var) bool { return !isLocal(v) })
-}
-
-// mentions reports whether n names any of the variables.
-func (p *Package) mentions(n ast.Node, vars ...*types.Var) bool {
-	for id := range every[*ast.Ident](n) {
-		if v := p.variable(id); v != nil && slices.Contains(vars, v) {
-			return true
-		}
-	}
-	return false
-}
-
-// isRenewed reports whether a method or an operation gives a field a new value
-// that is not nil, so that what is done to it once may have to be done again.
-func (p *Package) isRenewed(field *types.Var) bool {
-	for _, file := range p.Files {
-		for _, decl := range file.Decls {
-			if decl, ok := decl.(*ast.FuncDecl); ok && (decl.Recv != nil || !field.IsField()) && p.renews(decl, field) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (p *Package) renews(n ast.Node, field *types.Var) bool {
-	for assign := range every[*ast.AssignStmt](n) {
-		for i, lhs := range assign.Lhs {
-			if p.variable(lhs) == field && !p.Info.Types[assign.Rhs[min(i, len(assign.Rhs)-1)]].IsNil() {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package propose
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -50,9 +51,8 @@ func (r *race) gates() []gate {
 			continue
 		}
 		// Two who only count themselves in, or use, need not exclude each other.
-		same := func(other *lockOp) bool { return other.mutex == g.mutex }
-		g.shared = r.mayShare() && slices.ContainsFunc(ours, same) &&
-			!slices.ContainsFunc(ours, func(other *lockOp) bool { return same(other) && !other.shared() })
+		g.shared = r.mayShare() && g.among(ours) &&
+			!slices.ContainsFunc(ours, func(other *lockOp) bool { return other.mutex == g.mutex && !other.shared() })
 		if r.rivalPassesThrough(g.mutex) {
 			list = append(list, g)
 		}
@@ -64,9 +64,7 @@ func (r *race) gates() []gate {
 	}
 	if r.shutsLate() {
 		// Only a lock that the rival holds from its sweep to its write can help.
-		return slices.DeleteFunc(list, func(g gate) bool {
-			return !slices.ContainsFunc(r.heldBy(r.Write), func(op *lockOp) bool { return op.mutex == g.mutex })
-		})
+		return slices.DeleteFunc(list, func(g gate) bool { return !g.among(r.heldBy(r.Write)) })
 	}
 	return list
 }
@@ -99,7 +97,7 @@ func (r *race) mayShare() bool {
 // rivalPassesThrough reports whether the rival takes the lock after a write that
 // it makes without it. That may be enough to wait for the subject.
 func (r *race) rivalPassesThrough(m mutex) bool {
-	if slices.ContainsFunc(r.heldBy(r.Write), func(op *lockOp) bool { return op.mutex == m }) {
+	if m.among(r.heldBy(r.Write)) {
 		return false
 	}
 	return slices.ContainsFunc(frames(r.Write), func(pos token.Pos) bool {
@@ -178,4 +176,14 @@ func (p *Package) isMember(v *types.Var, owner *types.TypeName) bool {
 		return v.Parent() == p.Pkg.Scope()
 	}
 	return slices.Contains(slices.Collect(owner.Type().Underlying().(*types.Struct).Fields()), v)
+}
+
+func (g gate) title(extent string) string {
+	if g.state != nil {
+		return fmt.Sprintf("Hold a new lock, %s, %s", g.expr, extent)
+	}
+	if g.path == "" {
+		return fmt.Sprintf("Keep %s locked %s", g.expr, extent)
+	}
+	return fmt.Sprintf("Hold %s %s", g.expr, extent)
 }

@@ -25,21 +25,6 @@ func (g *guard) around(lines ...string) string {
 	return g.head + "\n" + rewrite.Indent(strings.Join(lines, "\n")) + "\n" + g.foot
 }
 
-// refusalAt returns the branch by which the statement turns its caller away, if
-// it has just that one.
-func (p *Package) refusalAt(at place) []ast.Stmt {
-	var refusal []ast.Stmt
-	for _, branch := range forkOf(at.stmt()).branches {
-		if list := rewrite.Statements(branch); len(list) > 0 {
-			if refusal != nil || !p.leaves(list, at.stmt().Pos()) {
-				return nil
-			}
-			refusal = list
-		}
-	}
-	return refusal
-}
-
 // guard finds the check. If g is not nil, the copy is to run under that gate.
 func (r *race) guard(d *rewrite.Draft, g *gate) *guard {
 	if r.act < r.check {
@@ -106,13 +91,14 @@ func (r *race) guardAt(d *rewrite.Draft, g *gate, pos token.Pos, names renaming)
 	for v, name := range names {
 		copies[v] = name
 	}
-	found.stmt, found.refusal = at.stmt(), r.refusalAt(at)
+	found.stmt, found.refusal = at.stmt(), r.refusalOf(at.stmt())
+	encloses := false
 	switch s := at.stmt().(type) {
 	case *ast.IfStmt:
-		if ok = ok && s.Else == nil; contains(s.Body, r.act) {
+		if ok, encloses = ok && s.Else == nil, contains(s.Body, r.act); encloses {
 			found.refusal = nil
 			found.head, found.foot = "if "+text(conjunct(s.Cond, pos), copies)+" {", "}"
-			return when(ok, found)
+			break
 		}
 		if found.head, found.foot = "if ", "}"; s.Init != nil {
 			keep = func(v *types.Var) bool { return contains(s.Init, v.Pos()) || !found.inner && r.isStable(v, s.Pos()) }
@@ -127,14 +113,10 @@ func (r *race) guardAt(d *rewrite.Draft, g *gate, pos token.Pos, names renaming)
 	default:
 		return nil
 	}
-	return when(ok && found.refusal != nil, found)
-}
-
-func when(ok bool, g *guard) *guard {
-	if ok {
-		return g
+	if !ok || !encloses && found.refusal == nil {
+		return nil
 	}
-	return nil
+	return found
 }
 
 // conjunct returns the part of a chain of && that holds pos, or all of it.

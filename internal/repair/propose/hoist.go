@@ -4,13 +4,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
-
-	"github.com/closerace/closerace/internal/model"
-	"github.com/closerace/closerace/internal/rules"
-	"github.com/closerace/closerace/internal/source"
 )
 
 // hoist moves the act up to the check, above work that should stay unlocked.
@@ -65,14 +60,6 @@ func (p *Package) reorders(moved token.Pos, effect ast.Node) string {
 	return fmt.Sprintf("%s now comes before %s: check that the order does not matter", p.Files.Act(moved), p.describe(effect))
 }
 
-func isSimple(s ast.Stmt) bool {
-	switch s.(type) {
-	case *ast.ExprStmt, *ast.IncDecStmt, *ast.AssignStmt:
-		return true
-	}
-	return false
-}
-
 // mayPrecede reports whether s can move above another statement: it then still
 // runs in the same cases, and on the same values.
 func (r *race) mayPrecede(s, other ast.Stmt) bool {
@@ -83,60 +70,4 @@ func (r *race) mayPrecede(s, other ast.Stmt) bool {
 		return r.mentions(n, r.written(other)...) || r.mentions(other, r.written(n)...)
 	})
 	return !depends && !isDeferred(other) && !contains(other, r.check) && !r.mayLeave(other)
-}
-
-// hoistOutOfGoroutine counts a goroutine before it is started, where it counted
-// itself as its first step.
-func (r *race) hoistOutOfGoroutine() []Proposal {
-	var list []Proposal
-	for _, g := range r.gates() {
-		s := r.section(g, r.act)
-		start, text := r.cutFromGoroutine(s)
-		if start == nil || r.worksBefore(start.Pos()) {
-			return nil
-		}
-		if s.goal, s.arrival = start.Pos(), text; s.cover(r.check) {
-			list = append(list, r.conclude(s, g.title("from the check to "+r.Files.Act(source.Written(r.Act).Instr.Pos)+", which moves before the go statement"))...)
-		}
-	}
-	return list
-}
-
-// cutFromGoroutine cuts the act from the top of its goroutine. It returns the go
-// statement, and the act as it is written there.
-func (r *race) cutFromGoroutine(s *section) (*ast.GoStmt, string) {
-	site := source.Written(r.Act)
-	if r.Check != rules.LateAcquire || !source.IsLocal(site) || !source.IsLocal(site.In.Caller) || site.In.Caller.Instr.Op != model.Go {
-		return nil, ""
-	}
-	at, ok := r.placeOf(site.Instr.Pos)
-	start := enclosing[*ast.GoStmt](r.Package, site.In.Caller.Instr.Pos)
-	if _, body := r.function(site.Instr.Pos); !ok || start == nil || at.i != 0 || at.block != ast.Node(body) || !isSimple(at.stmt()) {
-		return nil, ""
-	}
-	var names renaming
-	if decl := r.callee(start.Call); decl != nil {
-		if decl.Name.IsExported() || r.uses(r.Info.Defs[decl.Name]) > 1 {
-			return nil, ""
-		}
-		names = r.receiverAs(decl, start.Call)
-	} else if !isLiteral(start.Call.Fun) {
-		return nil, ""
-	}
-	text, ok := r.translate(s.Draft, at.stmt(), names, func(v *types.Var) bool { return names == nil && v.Pos() < start.Pos() })
-	if !ok {
-		return nil, ""
-	}
-	return start, strings.Replace(s.Cut(at.stmt(), at.stmt()), s.Text(at.stmt()), text, 1)
-}
-
-// uses counts the references to a function.
-func (p *Package) uses(fn types.Object) int {
-	n := 0
-	for _, obj := range p.Info.Uses {
-		if obj.Pos() == fn.Pos() {
-			n++
-		}
-	}
-	return n
 }

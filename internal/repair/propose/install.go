@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/closerace/closerace/internal/repair/rewrite"
 	"github.com/closerace/closerace/internal/rules"
@@ -41,7 +40,7 @@ func (r *race) writesOutside(s *section) ([]token.Pos, bool) {
 	m := s.mutex
 	isInside := func(pos token.Pos) bool {
 		return s.start <= pos && pos < s.end || slices.ContainsFunc(s.moved, func(moved ast.Stmt) bool { return contains(moved, pos) }) ||
-			slices.ContainsFunc(r.heldAt(pos), func(op *lockOp) bool { return op.mutex == m })
+			m.among(r.heldAt(pos))
 	}
 	var list []token.Pos
 	for _, write := range r.Writes {
@@ -66,65 +65,6 @@ func (r *race) writesOutside(s *section) ([]token.Pos, bool) {
 func (p *Package) isConditional(pos token.Pos) bool {
 	places := p.places(pos, false)
 	return len(places) > 1 || len(places) == 1 && p.mayLeave(places[0].list[:places[0].i]...)
-}
-
-// A gist is a call or an assignment, apart from the names of local variables.
-type gist struct {
-	on   *types.Var
-	text string
-}
-
-func (p *Package) gist(pos token.Pos) gist {
-	for _, n := range p.Files.Path(pos) {
-		switch n := n.(type) {
-		case *ast.CallExpr:
-			if resource := p.resourceOf(n); n.Lparen == pos {
-				if a := p.atomic(n); a != nil {
-					resource = a.target
-				}
-				return p.gistOf(resource, types.ExprString(n))
-			}
-		case *ast.AssignStmt:
-			return p.gistOf(n.Lhs[0], types.ExprString(n.Lhs[0])+n.Tok.String()+types.ExprString(n.Rhs[0]))
-		case ast.Stmt:
-			return gist{}
-		}
-	}
-	return gist{}
-}
-
-func (p *Package) gistOf(target ast.Expr, text string) gist {
-	v := p.variable(target)
-	if v == nil || isLocal(v) {
-		return gist{}
-	}
-	return gist{v, strings.Replace(text, types.ExprString(stripAddress(target)), "", 1)}
-}
-
-// twins returns the places in methods that do the same as the one at pos.
-func (p *Package) twins(pos token.Pos) []token.Pos {
-	want := p.gist(pos)
-	var list []token.Pos
-	for _, file := range p.Files {
-		for decl := range each[*ast.FuncDecl](file) {
-			if want.on == nil || decl.Recv == nil && want.on.IsField() || !p.mentions(decl, want.on) {
-				continue
-			}
-			for n := range every[ast.Node](decl) {
-				at := token.NoPos
-				switch n := n.(type) {
-				case *ast.CallExpr:
-					at = n.Lparen
-				case *ast.AssignStmt:
-					at = n.TokPos
-				}
-				if at.IsValid() && !contains(n, pos) && p.mentions(n, want.on) && p.gist(at) == want {
-					list = append(list, at)
-				}
-			}
-		}
-	}
-	return list
 }
 
 // lockWrite puts the write at pos under a lock.
@@ -179,4 +119,23 @@ func (p *Package) resultName(call *ast.CallExpr) string {
 		return "old"
 	}
 	return "n"
+}
+
+// conclude completes a section's draft with what the rival must do.
+func (r *race) conclude(s *section, message string) []Proposal {
+	if !r.install(s) {
+		return nil
+	}
+	return []Proposal{{Draft: s.Draft, Message: message + s.forRivals(), Review: s.review, SafeOnly: s.direct || s.callsBack}}
+}
+
+// forRivals completes a message with what install has done.
+func (s *section) forRivals() string {
+	switch {
+	case !s.lockedWrites:
+		return ""
+	case s.state != nil:
+		return ", and take it to change " + s.state.Name()
+	}
+	return ", and take it to change what is checked"
 }

@@ -3,7 +3,6 @@ package propose
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 )
@@ -11,7 +10,7 @@ import (
 // latch makes the decision final in its own critical section, by setting there
 // the flag that the teardown begins with. The teardown stays outside.
 func latch(r *race) []Proposal {
-	call := enclosing[*ast.CallExpr](r.Package, r.act)
+	call := r.actCall()
 	if start := enclosing[*ast.GoStmt](r.Package, r.act); start != nil && start.Pos() == r.act {
 		call = start.Call
 	}
@@ -43,21 +42,6 @@ func latch(r *race) []Proposal {
 			}
 		}
 		return list
-	}
-	return nil
-}
-
-// flagSetBy returns the shared variable that a statement gives a constant, or nil.
-func (p *Package) flagSetBy(s ast.Stmt) *types.Var {
-	if assign, ok := s.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && assign.Tok == token.ASSIGN && p.Info.Types[assign.Rhs[0]].Value != nil {
-		if v := p.variable(assign.Lhs[0]); !isLocal(v) {
-			return v
-		}
-	}
-	if call := callIn(s); call != nil {
-		if a := p.atomic(call); a != nil && a.op == "Store" && (p.Info.Types[a.args[0]].Value != nil || p.Info.Types[a.args[0]].IsNil()) {
-			return p.variable(a.target)
-		}
 	}
 	return nil
 }

@@ -16,6 +16,11 @@ type mutex struct {
 	path  string          // from the owner, ".mu", or else the variable's name
 }
 
+// among reports whether any of the operations is on m.
+func (m mutex) among(ops []*lockOp) bool {
+	return slices.ContainsFunc(ops, func(op *lockOp) bool { return op.mutex == m })
+}
+
 // A lockOp is a call that takes or releases a lock.
 type lockOp struct {
 	mutex

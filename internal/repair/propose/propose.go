@@ -3,9 +3,15 @@
 // A proposal is only a candidate. Whether it compiles, removes the race and
 // keeps the locks sound is for package verify to find out. What a proposal must
 // see to itself is that the program still does what it did when nothing races.
+//
+// Each repair in the table below is a function that gives up as soon as the code
+// is not of its shape. Most of them choose a gate, which is a lock that could keep
+// the rival out, and have a section hold it from the check to a goal. Others
+// write the check again as a guard, or move statements past a wait.
 package propose
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 
@@ -89,3 +95,6 @@ func (p *Package) called(site, other interp.Site) token.Pos {
 
 // actName returns a short name for the act, as the check's function has it.
 func (r *race) actName() string { return r.Files.Act(r.act) }
+
+// actCall returns the innermost call at the act, or nil.
+func (r *race) actCall() *ast.CallExpr { return enclosing[*ast.CallExpr](r.Package, r.act) }

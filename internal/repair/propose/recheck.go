@@ -60,11 +60,6 @@ func (r *race) recheckIn(s *section) bool {
 	return ok
 }
 
-func isSend(s ast.Stmt) bool {
-	_, ok := s.(*ast.SendStmt)
-	return ok
-}
-
 // encloseAgain repeats an enclosing guard around the critical section that
 // opens at a place, if nothing comes after that section.
 func (r *race) encloseAgain(s *section, guard *guard, open place) bool {

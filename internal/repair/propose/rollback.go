@@ -11,7 +11,7 @@ import (
 // rollBackSwap is rollBack for a count that is raised by compare-and-swap. Such
 // code is meant to do without locks, so this comes before adding one.
 func rollBackSwap(r *race) []Proposal {
-	if call := enclosing[*ast.CallExpr](r.Package, r.act); call == nil || r.atomic(call) == nil || r.atomic(call).op != "CompareAndSwap" {
+	if call := r.actCall(); call == nil || r.atomic(call) == nil || r.atomic(call).op != "CompareAndSwap" {
 		return nil
 	}
 	return rollBack(r)
@@ -21,7 +21,7 @@ func rollBackSwap(r *race) []Proposal {
 // if the gate has shut meanwhile.
 func rollBack(r *race) []Proposal {
 	at, ok := r.placeOf(r.act)
-	call := enclosing[*ast.CallExpr](r.Package, r.act)
+	call := r.actCall()
 	if !ok || call == nil || r.shutsLate() {
 		return nil
 	}
@@ -92,20 +92,8 @@ func (r *race) giveBack(raise *atomicOp) string {
 	return raise.spell("Add", "-1")
 }
 
-func stripAddress(e ast.Expr) ast.Expr {
-	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		return address.X
-	}
-	return e
-}
-
 func isPlainMethod(decl *ast.FuncDecl) bool {
 	return decl.Type.Params.NumFields() == 0 && decl.Type.Results.NumFields() == 0
-}
-
-func isDeferred(s ast.Stmt) bool {
-	_, ok := s.(*ast.DeferStmt)
-	return ok
 }
 
 // isNegative reports whether adding e lowers a count.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/repair/rewrite"
+	"github.com/closerace/closerace/internal/rules"
+	"github.com/closerace/closerace/internal/source"
 )
 
 // A section rewrites a function so that it holds a lock without a break from a
@@ -234,4 +236,15 @@ func (p *Package) runsOut(loop *ast.ForStmt) bool {
 		}
 	}
 	return false
+}
+
+func (r *race) section(g gate, goal token.Pos) *section {
+	return &section{Package: r.Package, Draft: r.NewDraft(), gate: g, goal: goal, direct: r.startsAct()}
+}
+
+// startsAct reports whether the act is left to a goroutine, which would escape
+// the lock. Only a teardown may be waited for instead.
+func (r *race) startsAct() bool {
+	site := source.Beside(r.Act, r.Read)
+	return r.Check == rules.StaleShutdown && site.Instr.Op == model.Go
 }

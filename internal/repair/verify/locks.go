@@ -62,33 +62,8 @@ func (c *Change) compareLocks() (review string, err error) {
 	}
 	var risks []string
 	for _, host := range c.edited {
-		was, is := c.before.part(host), c.after.part(host)
-		faults = append(faults, added(was.ends, is.ends)...)
-		for _, u := range added(was.uses, is.uses) {
-			if was.unlocks(u, host) {
-				faults = append(faults, fmt.Sprintf("%s uses %s without its lock", host, short(u.name)))
-			}
-		}
-		for _, e := range added(was.under, is.under) {
-			if e.kind == wait || e.kind == send && c.after.receiverTakes(e.lock) {
-				faults = append(faults, fmt.Sprintf("%s blocks while %s is held", e.name, short(e.lock)))
-			}
-			risks = append(risks, fmt.Sprintf("%s now runs with %s held: check that it cannot block for long, or take that lock", e.name, short(e.lock)))
-		}
-		// To wait for a lock is to wait for all that is done under it.
-		awaited := added(was.takes, is.takes)
-		for _, edge := range added(was.order, is.order) {
-			awaited = append(awaited, edge[1])
-		}
-		for e := range before.under {
-			switch {
-			case !slices.Contains(awaited, e.lock):
-			case e.kind == wait && !isCondWait(e):
-				faults = append(faults, fmt.Sprintf("%s needs %s, which %s holds while it waits", host, short(e.lock), e.host))
-			case e.kind != wait:
-				risks = append(risks, fmt.Sprintf("%s now waits for %s, under which %s runs: check that this cannot block for long, or lead to %[1]s", host, short(e.lock), e.name))
-			}
-		}
+		itsFaults, itsRisks := c.compareHost(host)
+		faults, risks = append(faults, itsFaults...), append(risks, itsRisks...)
 	}
 	if len(faults) > 0 {
 		return "", fmt.Errorf("with it, %s", slices.Min(faults))
@@ -97,6 +72,38 @@ func (c *Change) compareLocks() (review string, err error) {
 		return slices.Min(risks), nil
 	}
 	return "", nil
+}
+
+// compareHost returns what an edited declaration now does wrong, and what on trust.
+func (c *Change) compareHost(host string) (faults, risks []string) {
+	was, is := c.before.part(host), c.after.part(host)
+	faults = append(faults, added(was.ends, is.ends)...)
+	for _, u := range added(was.uses, is.uses) {
+		if was.unlocks(u, host) {
+			faults = append(faults, fmt.Sprintf("%s uses %s without its lock", host, short(u.name)))
+		}
+	}
+	for _, e := range added(was.under, is.under) {
+		if e.kind == wait || e.kind == send && c.after.receiverTakes(e.lock) {
+			faults = append(faults, fmt.Sprintf("%s blocks while %s is held", e.name, short(e.lock)))
+		}
+		risks = append(risks, fmt.Sprintf("%s now runs with %s held: check that it cannot block for long, or take that lock", e.name, short(e.lock)))
+	}
+	// To wait for a lock is to wait for all that is done under it.
+	awaited := added(was.takes, is.takes)
+	for _, edge := range added(was.order, is.order) {
+		awaited = append(awaited, edge[1])
+	}
+	for e := range c.before.whole().under {
+		switch {
+		case !slices.Contains(awaited, e.lock):
+		case e.kind == wait && !isCondWait(e):
+			faults = append(faults, fmt.Sprintf("%s needs %s, which %s holds while it waits", host, short(e.lock), e.host))
+		case e.kind != wait:
+			risks = append(risks, fmt.Sprintf("%s now waits for %s, under which %s runs: check that this cannot block for long, or lead to %[1]s", host, short(e.lock), e.name))
+		}
+	}
+	return faults, risks
 }
 
 // isCondWait reports whether the wait is one that gives up a lock meanwhile.

@@ -7,6 +7,7 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -14,12 +15,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/lower"
 	"github.com/closerace/closerace/internal/model"
 	"github.com/closerace/closerace/internal/repair/rewrite"
-	"github.com/closerace/closerace/internal/rules"
-	"github.com/closerace/closerace/internal/source"
 )
 
 // A Package is a package before or after a change.
@@ -80,7 +78,7 @@ func (p *Package) Change(changes []rewrite.Change) (*Change, error) {
 			}
 			i := slices.IndexFunc(c.after.funcs, func(f *model.Func) bool { return f.Source.Pos == pos })
 			if i < 0 {
-				return nil, fmt.Errorf("it changes a function that has no model")
+				return nil, errors.New("it changes a function that has no model")
 			}
 			edited[hostOf(c.after.funcs[i])] = true
 		}
@@ -102,58 +100,6 @@ func functions(fset *token.FileSet, file *ast.File, text string) map[token.Pos]s
 	return code
 }
 
-// Removes makes the costly checks: the races are gone, and no new race, hang or
-// panic has come. The error says which fails.
-func (c *Change) Removes(races ...*rules.Race) error {
-	scope := scope{edited: c.edited}
-	for _, r := range races {
-		scope.types = append(scope.types, typeName(r.Type))
-		for _, site := range []interp.Site{r.Act, r.Write} {
-			if site = source.Written(site); source.IsLocal(site) {
-				scope.rivals = append(scope.rivals, hostOf(site.In.Func))
-			}
-		}
-	}
-	for _, f := range c.after.funcs {
-		if slices.Contains(c.edited, hostOf(f)) {
-			scope.types = append(scope.types, f.Source.Host.Recv)
-		}
-	}
-	scope.types = slices.Compact(slices.Sorted(slices.Values(scope.types)))
-
-	// The original is searched again because a search of a few types spends its
-	// budget otherwise, and a race that it misses there would seem to be gone.
-	before := c.before.search(scope)
-	allowed := maps.Clone(before.races)
-	for _, r := range races {
-		key := c.before.keyOf(r)
-		if allowed[key]--; allowed[key] < 0 {
-			return fmt.Errorf("the search of its type alone does not show the race")
-		}
-	}
-	after := c.after.search(scope)
-	for _, key := range slices.Sorted(maps.Keys(after.races)) {
-		switch {
-		case after.races[key] <= allowed[key]:
-		case before.races[key] > 0:
-			return fmt.Errorf("the race remains")
-		default:
-			return fmt.Errorf("it leaves a race: %s", key)
-		}
-	}
-	news := added(before.harms, after.harms)
-	// The rules may miss what is left of a race. Only another race excuses its harm.
-	for _, r := range races {
-		if h, ok := after.persists(r); ok && len(after.races) == 0 {
-			news = append(news, h)
-		}
-	}
-	if len(news) > 0 {
-		return fmt.Errorf("with it, %s", slices.MinFunc(news, func(a, b harm) int { return strings.Compare(a.String(), b.String()) }))
-	}
-	return nil
-}
-
 // added returns the members of after that before lacks, in no order.
 func added[T comparable](before, after map[T]bool) []T {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(after)), func(key T) bool { return before[key] })
@@ -172,46 +118,4 @@ func (c *Change) adoptSplits() {
 			c.after.splits = append(c.after.splits, f)
 		}
 	}
-}
-
-// hostOf names the declaration that f is written in.
-func hostOf(f *model.Func) string {
-	if f.Source == nil {
-		return f.Name
-	}
-	return f.Source.Host.Source.Title
-}
-
-// reachable yields the roots and the functions that they call or refer to.
-func reachable(roots ...*model.Func) func(yield func(*model.Func) bool) {
-	return func(yield func(*model.Func) bool) {
-		seen := map[*model.Func]bool{nil: true}
-		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
-			f := queue[0]
-			if seen[f] {
-				continue
-			}
-			if seen[f] = true; !yield(f) {
-				return
-			}
-			for in := range f.Instrs {
-				if in.Func != nil {
-					queue = append(queue, in.Func, implementation(in))
-				}
-			}
-			for _, k := range f.Consts {
-				queue = append(queue, k.Func)
-			}
-		}
-	}
-}
-
-// implementation returns the one method in sight that an interface call reaches.
-func implementation(in *model.Instr) *model.Func {
-	if in.Flags.Has(model.Invoke) && in.Type != nil && in.Type.Sole != nil {
-		if method := in.Type.Sole.Method(in.Func.Base); method != nil {
-			return method.Func
-		}
-	}
-	return nil
 }

@@ -1,0 +1,147 @@
+package propose
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"github.com/closerace/closerace/internal/repair/rewrite"
+)
+
+// This file says which way control goes through statements.
+
+// A fork is a compound statement taken apart.
+type fork struct {
+	header   []ast.Node // what runs before a branch is chosen
+	branches []ast.Node // blocks and clauses
+	total    bool       // one of the branches always runs
+	loops    bool
+}
+
+// forkOf takes a statement apart. A simple one is all header.
+func forkOf(s ast.Stmt) fork {
+	var f fork
+	clauses := func(body *ast.BlockStmt) {
+		for _, clause := range body.List {
+			switch clause := clause.(type) {
+			case *ast.CommClause:
+				f.header = append(f.header, clause.Comm)
+			case *ast.CaseClause:
+				f.total = f.total || clause.List == nil
+				for _, e := range clause.List {
+					f.header = append(f.header, e)
+				}
+			}
+			f.branches = append(f.branches, clause)
+		}
+	}
+	switch s := s.(type) {
+	case *ast.LabeledStmt:
+		return forkOf(s.Stmt)
+	case *ast.BlockStmt:
+		f = fork{branches: []ast.Node{s}, total: true}
+	case *ast.IfStmt:
+		if s.Else != nil {
+			f = forkOf(s.Else)
+		}
+		f.header, f.branches = append([]ast.Node{s.Init, s.Cond}, f.header...), append([]ast.Node{s.Body}, f.branches...)
+	case *ast.SelectStmt:
+		f.total = true
+		clauses(s.Body)
+	case *ast.SwitchStmt:
+		f.header = []ast.Node{s.Init, s.Tag}
+		clauses(s.Body)
+	case *ast.TypeSwitchStmt:
+		f.header = []ast.Node{s.Init, s.Assign}
+		clauses(s.Body)
+	case *ast.ForStmt:
+		f = fork{header: []ast.Node{s.Init, s.Cond, s.Post}, branches: []ast.Node{s.Body}, loops: true}
+	case *ast.RangeStmt:
+		f = fork{header: []ast.Node{s.X}, branches: []ast.Node{s.Body}, loops: true}
+	default:
+		f.header = []ast.Node{s}
+	}
+	f.header = slices.DeleteFunc(f.header, func(n ast.Node) bool { return n == nil })
+	return f
+}
+
+// jumps reports whether s itself returns, or goes to a statement before start.
+func (p *Package) jumps(s ast.Stmt, start token.Pos) bool {
+	branch, ok := s.(*ast.BranchStmt)
+	if !ok {
+		_, returns := s.(*ast.ReturnStmt)
+		return returns
+	}
+	if branch.Label != nil {
+		return branch.Tok == token.GOTO || p.Info.Uses[branch.Label].Pos() < start
+	}
+	for _, n := range p.Files.Path(s.Pos()) {
+		switch n.(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			return n.Pos() < start
+		case *ast.SelectStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
+			if branch.Tok != token.CONTINUE {
+				return n.Pos() < start
+			}
+		}
+	}
+	return false
+}
+
+// leaves reports whether a list ends by jumping out of the code from start on.
+func (p *Package) leaves(list []ast.Stmt, start token.Pos) bool {
+	if len(list) == 0 {
+		return false
+	}
+	last := list[len(list)-1]
+	if call := callIn(last); call != nil && p.builtin(call) == "panic" {
+		return true
+	}
+	return p.jumps(last, start)
+}
+
+// mayLeave reports whether any path jumps out of the statements.
+func (p *Package) mayLeave(list ...ast.Stmt) bool {
+	for _, outer := range list {
+		for s := range each[ast.Stmt](outer) {
+			if p.jumps(s, outer.Pos()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// refusalOf returns the branch by which a statement turns its caller away, if
+// it has just that one.
+func (p *Package) refusalOf(s ast.Stmt) []ast.Stmt {
+	var refusal []ast.Stmt
+	for _, branch := range forkOf(s).branches {
+		if list := rewrite.Statements(branch); len(list) > 0 {
+			if refusal != nil || !p.leaves(list, s.Pos()) {
+				return nil
+			}
+			refusal = list
+		}
+	}
+	return refusal
+}
+
+// between returns the statements that run from start up to end, but for the
+// branches that leave on the way.
+func (p *Package) between(start, end token.Pos) []ast.Stmt {
+	var list []ast.Stmt
+	for _, at := range slices.Backward(p.places(end, false)) {
+		for _, s := range at.list[:at.i] {
+			if s.End() <= start {
+				continue
+			}
+			if p.refusalOf(s) == nil {
+				list = append(list, s)
+			} else if test, ok := s.(*ast.IfStmt); ok && test.Init != nil {
+				list = append(list, &ast.IfStmt{If: test.If, Init: test.Init, Cond: test.Cond, Body: &ast.BlockStmt{Lbrace: test.Body.Lbrace, Rbrace: test.Body.Rbrace}})
+			}
+		}
+	}
+	return list
+}
