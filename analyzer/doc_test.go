@@ -2,6 +2,7 @@ package analyzer_test
 
 import (
 	"flag"
+	"go/doc/comment"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,7 +29,7 @@ func TestValid(t *testing.T) {
 func TestExamples(t *testing.T) {
 	files := map[string]string{"go.mod": "module example\n\ngo 1.26.0\n"}
 	for _, a := range analyzer.Analyzers() {
-		examples := checkdoc.Examples(a.Doc)
+		examples := codeBlocks(a.Doc)
 		if len(examples) != 2 || strings.Count(examples[0], "// race") != 1 {
 			t.Fatalf("%s: want a racy example with one marked line, and a right one; got %q", a.Name, examples)
 		}
@@ -45,6 +46,17 @@ func TestExamples(t *testing.T) {
 		write(t, filepath.Join(dir, name), text)
 	}
 	analysistest.Run(t, dir, together(analyzer.Analyzers()), "./...")
+}
+
+// codeBlocks returns the blocks of code in a Doc.
+func codeBlocks(doc string) []string {
+	var examples []string
+	for _, block := range new(comment.Parser).Parse(doc).Content {
+		if code, ok := block.(*comment.Code); ok {
+			examples = append(examples, code.Text)
+		}
+	}
+	return examples
 }
 
 func program(example string) string {

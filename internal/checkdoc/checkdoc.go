@@ -26,17 +26,6 @@ func Summary(doc string) string {
 	return summary
 }
 
-// Examples returns the blocks of code in a Doc.
-func Examples(doc string) []string {
-	var examples []string
-	for _, block := range new(comment.Parser).Parse(doc).Content {
-		if code, ok := block.(*comment.Code); ok {
-			examples = append(examples, code.Text)
-		}
-	}
-	return examples
-}
-
 // Markdown returns a check's page.
 func Markdown(name, doc string) string {
 	summary, rest, _ := strings.Cut(doc, "\n")

@@ -29,10 +29,6 @@ func fix(cache *store.Store, opts *options, result *driver.Result) (*driver.Resu
 			return nil, err
 		}
 		announce(opts, "fixed", p.Fixed)
-		// The sieve knows lines as they were before the edit.
-		if opts.sieve, err = openSieve(opts); err != nil {
-			return nil, err
-		}
 		result = analyse(cache, opts)
 	}
 }

@@ -54,6 +54,7 @@ func (r *run) collectFindings(verdicts []*verdict) {
 			}) {
 				continue
 			}
+			// One that names no check goes to the first, as under other drivers.
 			if f.Check = cmp.Or(f.Check, slices.Min(r.Checks)); slices.Contains(r.Checks, f.Check) {
 				r.Findings = append(r.Findings, f)
 			}

@@ -136,29 +136,6 @@ func (r *run) analysed(pkg *loader.PackageSpec) {
 	r.Analysed, r.specs[pkg.PkgPath] = append(r.Analysed, pkg.ID), pkg
 }
 
-// watch reports progress until the function that it returns is called.
-func (r *run) watch(stats *runner.Stats) (stop func()) {
-	if r.Progress == nil {
-		return func() {}
-	}
-	var wg sync.WaitGroup
-	done := make(chan struct{})
-	wg.Go(func() {
-		for tick := time.Tick(100 * time.Millisecond); ; {
-			select {
-			case <-done:
-				return
-			case <-tick:
-				r.Progress(stats.ProcessedPackages(), stats.TotalPackages()+min(stats.InitialPackages(), 1))
-			}
-		}
-	})
-	return func() {
-		close(done)
-		wg.Wait()
-	}
-}
-
 // hideStaticcheckConfig stops the runner from reading staticcheck.conf files,
 // which would fail a package if they were broken. It looks for none beside
 // files in the user's cache folder, so that becomes the root for a while.

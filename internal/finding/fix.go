@@ -19,6 +19,10 @@ type Fix struct {
 	Edits []Edit // by file, then by offset
 }
 
+// Ready reports whether there is a fix that a program may apply together with
+// all the others that are ready. f may be nil.
+func (f *Fix) Ready() bool { return f != nil && !f.Later }
+
 // Title is the fix's one line, which owns up to what needs review.
 func (f *Fix) Title() string {
 	if f.Review != "" {

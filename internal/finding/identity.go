@@ -2,7 +2,6 @@ package finding
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 )
 
@@ -31,9 +30,13 @@ func Fingerprints(findings []Finding) []string {
 	prints := make([]string, len(findings))
 	for i, f := range findings {
 		id := f.Identity()
-		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d", id.Package, id.Function, id.Check, id.Act, id.Read, seen[id]))
-		prints[i] = fmt.Sprintf("%x", sum[:16])
+		prints[i] = fingerprint(fmt.Sprintf("%q %q %q %q %q %d", id.Package, id.Function, id.Check, id.Act, id.Read, seen[id]))
 		seen[id]++
 	}
 	return prints
 }
+
+// Fingerprint returns the digest of a failure.
+func (f Failure) Fingerprint() string { return fingerprint(f.Message) }
+
+func fingerprint(text string) string { return Hash([]byte(text))[:32] }

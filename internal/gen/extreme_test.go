@@ -12,7 +12,8 @@ func TestExtremeCode(t *testing.T) {
 	for _, extreme := range gen.Extremes() {
 		t.Run(extreme.Name, func(t *testing.T) {
 			result := detect(t, extreme.Program())
-			if len(result.Notes) == 0 && !extreme.Finite {
+			// Code that a search can cover need not be cut, but then its race must be found.
+			if len(result.Notes) == 0 && (!extreme.Finite || len(result.Races) == 0) {
 				t.Errorf("no cut is noted (%d races found)", len(result.Races))
 			}
 			for _, note := range result.Notes {

@@ -59,18 +59,6 @@ func TestSpellingDoesNotMatter(t *testing.T) {
 	}
 }
 
-// Code that a search can cover need not be cut, but then its race must be found.
-func TestFiniteExtremeDoesNotPassForClean(t *testing.T) {
-	for _, extreme := range gen.Extremes() {
-		if !extreme.Finite {
-			continue
-		}
-		if result := detect(t, extreme.Program()); len(result.Races) == 0 && len(result.Notes) == 0 {
-			t.Errorf("%s: the race is missed, and no cut is noted", extreme.Name)
-		}
-	}
-}
-
 // findings analyses the programs as one module, and returns what it finds under the same keys.
 func findings(t *testing.T, programs map[string]gen.Program) map[string][]finding {
 	dir, err := filepath.EvalSymlinks(t.TempDir())

@@ -36,7 +36,7 @@ func New(findings []finding.Finding, foreign []Folder) *Patch {
 	// when the others are in a baseline.
 	busy := map[string]bool{}
 	for _, f := range findings {
-		busy[f.Package] = busy[f.Package] || f.Fix != nil && !f.Fix.Later
+		busy[f.Package] = busy[f.Package] || f.Fix.Ready()
 	}
 	for _, f := range findings {
 		if f.Fix == nil || !p.admits(f.Fix, foreign) {

@@ -74,7 +74,7 @@ func (l *loaded) apply(t *testing.T, outcomes []repair.Outcome) (gen.Program, in
 	var edits []finding.Edit
 	count := 0
 	for _, out := range outcomes {
-		if out.Fix == nil || out.Fix.Later {
+		if !out.Fix.Ready() {
 			continue
 		}
 		var fits bool

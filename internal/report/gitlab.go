@@ -30,8 +30,7 @@ func (r *Report) GitLab() ([]byte, error) {
 	}
 	// Without these, GitLab would show a package that failed as one that was mended.
 	for _, failure := range r.Failures {
-		fingerprint := finding.Hash([]byte(failure.Message))[:32]
-		issues = append(issues, gitlabIssue{failure.Message, "closerace", fingerprint, "blocker", gitlabLocation{".", gitlabLines{1}}})
+		issues = append(issues, gitlabIssue{failure.Message, "closerace", failure.Fingerprint(), "blocker", gitlabLocation{".", gitlabLines{1}}})
 	}
 	return marshal(issues)
 }

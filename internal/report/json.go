@@ -65,7 +65,7 @@ func (r *Report) JSON() ([]byte, error) {
 		for _, step := range f.Steps {
 			d.Related = append(d.Related, vetRelated{step.Start.In(step.File), step.End.In(step.File), step.Message()})
 		}
-		if offered(f.Fix) {
+		if f.Fix.Ready() {
 			fix := vetFix{Message: f.Fix.Title()}
 			for _, edit := range f.Fix.Edits {
 				fix.Edits = append(fix.Edits, vetEdit{edit.File, edit.Offset, edit.End(), edit.New})
@@ -85,7 +85,7 @@ func (r *Report) JSON() ([]byte, error) {
 	return marshal(tree)
 }
 
-func marshal[T any](value T) ([]byte, error) {
+func marshal(value any) ([]byte, error) {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetIndent("", "\t")

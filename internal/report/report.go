@@ -33,9 +33,6 @@ func (r *Report) repoPath(name string) string {
 	return filepath.ToSlash(name)
 }
 
-// offered reports whether a fix is for programs, which may apply all at once.
-func offered(fix *finding.Fix) bool { return fix != nil && !fix.Later }
-
 // Count returns a number with its noun.
 func Count(n int, one, many string) string {
 	if n == 1 {

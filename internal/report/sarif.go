@@ -119,7 +119,7 @@ func (w sarifWriter) codeFlows(steps []finding.Step) []sarifCodeFlow {
 }
 
 func (w sarifWriter) fixes(fix *finding.Fix) []sarifFix {
-	if !offered(fix) {
+	if !fix.Ready() {
 		return nil
 	}
 	var changes []sarifChange

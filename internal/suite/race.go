@@ -35,7 +35,7 @@ func (r Race) Diagnostic() analysis.Diagnostic {
 		d.Related = append(d.Related, analysis.RelatedInformation{Pos: step.Pos, End: step.End, Message: printable.Line(step.Thread + ": " + step.Note)})
 	}
 	// Other drivers apply all fixes at once, so they get only those that combine.
-	if r.Fix != nil && !r.Fix.Later {
+	if r.Fix.Ready() {
 		if fix := r.suggestedFix(); len(fix.TextEdits) == len(r.Fix.Edits) {
 			d.SuggestedFixes = []analysis.SuggestedFix{fix}
 		}

@@ -16,7 +16,7 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// ErrGenerated follows the name of a file that a program wrote.
+// ErrGenerated is the error for a file that a program wrote. Its text follows the file's name.
 var ErrGenerated = errors.New("is generated, and is left alone")
 
 // Sources reads the files of a package, on demand.
