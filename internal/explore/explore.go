@@ -20,6 +20,8 @@ const (
 	stepsPerOp   = 15_000
 	maxSteps     = 500_000 // once every operation has run
 	maxFamilyOps = 2000
+
+	maxLaggingWeight = 400 // of a function that is also run behind its goroutines
 )
 
 // Reach is the depth, below an operation or a goroutine's start, to which the
@@ -159,6 +161,9 @@ func (x *explorer) exploreLoners() {
 	for _, fn := range x.pkg.Loners {
 		w := &World{family: x.newFamily(), Lazy: true, Alone: true, inputs: new(interp.Inputs), depth: maxDepth}
 		w.ops = []*Op{{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name)}}
+		if fn.Effects.Has(model.Spawns) && fn.Effects.Has(model.Waits) && fn.Weight < maxLaggingWeight {
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn}, id: model.Hash(fn.Name), lags: true})
+		}
 		w.search(nil)
 	}
 }

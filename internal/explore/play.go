@@ -39,7 +39,9 @@ func (p play) start(op *Op, role interp.Role, salt uint64) *interp.Goroutine {
 		}
 		call := op.Op
 		call.Args = p.w.arguments(op)
-		return p.m.Start(call, model.Mix(op.id, salt), role)
+		g := p.m.Start(call, model.Mix(op.id, salt), role)
+		g.Lags = op.lags
+		return g
 	}
 	for _, g := range p.m.Goroutines() {
 		if g.ID == op.id {
@@ -96,6 +98,8 @@ func (p play) next() *interp.Goroutine {
 func rank(g *interp.Goroutine) int {
 	switch {
 	case g.Yields:
+		return 4
+	case g.Lags:
 		return 3
 	case g.Role == interp.Rival:
 		return 0

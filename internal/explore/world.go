@@ -40,6 +40,7 @@ type Op struct {
 	background bool
 	reaper     bool
 	counted    *interp.Cell // the WaitGroup that it is in from its start, if any
+	lags       bool         // the goroutines that it starts run ahead of it
 	maker      bool
 	callback   bool
 	member     bool // a method of an entry, which is only ever a rival

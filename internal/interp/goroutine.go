@@ -40,6 +40,7 @@ type Goroutine struct {
 	Main      bool // it runs an operation
 	Paused    bool // it has reached a break
 	Yields    bool // it stops whenever another goroutine might go on
+	Lags      bool // it stops whenever it has started one
 	Wrote     bool // it has changed shared state
 	Signalled bool // it has used a channel or a Cond
 	Crashed   bool
@@ -165,6 +166,7 @@ func (m *Machine) spawn(calls ...pending) *Goroutine {
 		}
 	}
 	g := m.newGoroutine(e.Key, calls...)
+	m.interrupt = m.interrupt || m.g.Lags
 	g.Parent, g.Role, g.Origin, g.Entry, g.Yields = m.g, m.g.Role, m.site, e.Callee, m.g.Yields
 	return g
 }

@@ -131,7 +131,11 @@ func (m *Machine) entryAt(c *Cell, i int) Value {
 
 func (m *Machine) remove(c *Cell, key Value, from Taint, flags Flags) {
 	if i := m.find(c, key, true); i >= 0 {
-		m.mutate(Remove, c, c.items[i+1], m.union(from, key.from), flags)
+		shown := c.items[i+1]
+		if shown.kind == slice && shown.n > 0 {
+			shown = m.element(shown, shown.n-1)
+		}
+		m.mutate(Remove, c, shown, m.union(from, key.from), flags)
 		c.items = slices.Delete(slices.Clone(c.items), i, i+2)
 	}
 }

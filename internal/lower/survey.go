@@ -94,6 +94,9 @@ func storeUsage(v ssa.Value, fresh bool) model.Usage {
 
 func changeUsage(v ssa.Value, fresh bool) model.Usage {
 	if fresh {
+		if box, ok := v.(*ssa.MakeInterface); ok {
+			v = box.X
+		}
 		switch v := v.(type) {
 		case *ssa.MakeChan, *ssa.MakeMap, *ssa.MakeSlice:
 			return model.Initialised

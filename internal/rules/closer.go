@@ -78,7 +78,7 @@ func mayJoin(t *explore.Trial) bool {
 
 // isCloser reports whether a trial is called a teardown, or gives a signal for good.
 func isCloser(t *explore.Trial) bool {
-	return model.IsTeardown(t.Op.Func.Base) || first(t.Events, func(e *event) bool {
+	return model.EndsReceiver(t.Op.Func.Base) || first(t.Events, func(e *event) bool {
 		return e.G.Main && e.Site.Depth() <= 1 && e.Kind == interp.Close && !t.Fresh(e.Cell) && e.Cell.Field != nil && !usage(e.Cell).Has(model.Assigned)
 	}) != nil
 }

@@ -39,7 +39,7 @@ func (f *finder) crossings() {
 // shutsOrEnds reports whether e could be a part of closing something.
 func shutsOrEnds(t *explore.Trial, e *event) bool {
 	latches := e.Kind == interp.Set && e.Value.IsConstant() && !e.Is(interp.Same) && e.Cell.Field != nil && (named(e, t) || e.Synchronised() && e.Site.Depth() == 0)
-	return e.Cell != nil && !t.Private(e.Cell) && (closes(e) || clears(e) || deletes(e) || resets(e) || latches || e.Kind == interp.Decrement && (!e.Is(interp.Group) || e.G.Main && !t.Op.Background()))
+	return e.Kind == interp.Close || e.Cell != nil && !t.Private(e.Cell) && (closes(e) || clears(e) || deletes(e) || resets(e) || latches || e.Kind == interp.Decrement && (!e.Is(interp.Group) || e.G.Main && !t.Op.Background()))
 }
 
 // A crossing is a duel that is played with a switch at each step in turn.
@@ -79,11 +79,14 @@ func (c *crossing) judge(s *schedule) *Race {
 		return nil
 	}
 	panic := first(s.Events, panics)
+	if o := c.outdatedBySubject(s, panic); o != nil {
+		return o.crashes(panic)
+	}
 	for o := range c.overlaps(s) {
 		if panic != nil {
 			return o.crashes(panic)
 		}
-		for _, mishap := range []func() *Race{o.strands, o.revives, o.destroys, o.repeats, o.hangs} {
+		for _, mishap := range []func() *Race{o.strands, o.revives, o.destroys, o.hangs} {
 			if r := mishap(); r != nil {
 				return r
 			}
@@ -123,6 +126,26 @@ func (c *crossing) overlaps(s *schedule) iter.Seq[*crossed] {
 			}
 		}
 	}
+}
+
+// outdatedBySubject casts the schedule the other way round, if the subject has
+// closed a channel but not yet said so, and has thereby woken a goroutine that panics.
+func (c *crossing) outdatedBySubject(s *schedule, panic *event) *crossed {
+	if panic == nil || panic.Cell == nil || panic.G == s.Paused || panic.G.Role == interp.Rival && !c.Rival.Op.Background() {
+		return nil
+	}
+	closed, _ := cause(s, panic)
+	if closed == nil || closed.G != s.Paused {
+		return nil
+	}
+	for _, read := range slices.Backward(s.Sources(panic.Guard)) {
+		if write := first(s.Events[panic.Index:], func(e *event) bool { return e.G == s.Paused && e.Kind.Changes() && e.On(read.Cell) }); write != nil {
+			s.Cast(panic.G, s.Paused)
+			s.Switch = closed.Index
+			return &crossed{c, &stale{s, read, write, dependents(s.Trace, read)}, read.Index}
+		}
+	}
+	return nil
 }
 
 // mine reports whether e is a step that the subject takes after the switch.

@@ -51,12 +51,20 @@ func (g *gap) harmOf(s *stale, act *event) harm {
 	switch {
 	case act.Cell == nil || s.Private(act.Cell) || s.Misuse || !g.mayAcquire(act):
 		return harm{}
-	case seenAfter(s.schedule, act) || !prevents(g.rivalFirst(), act):
+	case seenAfter(s.schedule, act) || !g.turnsAway(act):
 		return harm{}
 	case act.Kind == interp.Increment:
 		return g.harmOfCount(s, act)
 	}
 	return g.harmOfEntry(s, act)
+}
+
+// turnsAway reports whether the subject does not act if the rival comes first. A
+// loop that tests the gate only between its turns still makes the first one.
+func (g *gap) turnsAway(act *event) bool {
+	control := g.rivalFirst()
+	return prevents(control, act) ||
+		control != nil && g.modest && g.Subject.Op.Background() && first(control.Events, func(e *event) bool { return e.Key == act.Key }) == nil
 }
 
 // A harm is what goes wrong when the act comes late. It is zero if nothing does.

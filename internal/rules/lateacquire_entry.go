@@ -63,7 +63,7 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 	}
 	sweep, inserts, unlists := s.sweepOf(c, act), act.Kind == interp.Insert, s.write.Kind == interp.Remove
 	if e := missed(inTime, s.schedule, c, (*schedule).ByRival); sweep != nil && e != nil {
-		if inserts && disposes(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
+		if inserts && g.settles(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
 			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it"}
 		}
 	}
@@ -95,10 +95,20 @@ func harmOfMessage(s *stale, inTime *schedule, send *event) harm {
 }
 
 // emptyTeardown returns what the rival closes because it found empty the
-// collection that act adds to, if it takes the collection out of reach too.
+// collection that act adds to, if it shuts the gate or unlinks the collection too.
 func (g *gap) emptyTeardown(s *stale, act *event) *event {
-	if act.Kind != interp.Insert || !act.Is(interp.FromZero) || s.write.Kind != interp.Remove || act.On(s.read.Cell) {
+	if act.Kind != interp.Insert || !act.Is(interp.FromZero) || act.On(s.read.Cell) {
 		return nil
+	}
+	if s.write.Kind != interp.Remove {
+		// It has shut the gate, and ends everything at once if nobody is left.
+		look := last(s.Events[s.write.Index:act.Index], func(e *event) bool {
+			return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) && e.Value.IsZero()
+		})
+		if look == nil || !g.closing() || !s.On(s.read).In(act.Guard) {
+			return nil
+		}
+		return pick(dependents(s.Trace, look), func(e *event) bool { return closes(e) && near(look, e) })
 	}
 	look := last(s.Events[s.Begins:act.Index], func(e *event) bool {
 		return s.ByRival(e) && e.Kind == interp.Read && e.On(act.Cell) && e.Value.IsZero() && s.On(e).In(s.write.Guard)

@@ -32,7 +32,7 @@ func (o *crossed) crashes(panic *event) *Race {
 // strands: the subject puts something where nobody will look for it, although
 // the rival disposes of it if it comes earlier, and turns it away if later.
 func (o *crossed) strands() *Race {
-	if rival := o.crossing.Rival; rival == nil || rival.Op.Same(o.Subject.Op) || !isCloser(rival) && !o.gap().closing() {
+	if rival := o.crossing.Rival; rival == nil || rival.Op.Same(o.Subject.Op) || !o.ByRival(o.write) || !isCloser(rival) && (o.write.Kind != interp.Set || !o.gap().closing()) {
 		return nil
 	}
 	puts := func(e *event) bool {
@@ -108,7 +108,7 @@ func (o *crossed) destroys() *Race {
 			return o.theirs(e) && e.Kind == interp.Insert && e.On(act.Cell) && e.Value.Digest() == act.Value.Digest()
 		}) != nil
 		refreshed := !w.On(act.Cell) && hangsFrom(w.Cell, act.Value) && shape(w.Cell) == model.Time
-		if !replaced && !refreshed || !o.judgesEntry(act) || o.gap().excuses(o.stale, act) || len(o.serial()) == 0 {
+		if !replaced && !refreshed || !o.judgesEntry(act) || o.claims(act) || o.gap().excuses(o.stale, act) || len(o.serial()) == 0 {
 			continue
 		}
 		if control := o.serial()[1]; (prevents(control, act) || replaced && w.On(act.Cell) && act.On(o.read.Cell)) && !turnedAway(o.stale, control) {
@@ -121,6 +121,13 @@ func (o *crossed) destroys() *Race {
 	return nil
 }
 
+// claims reports whether the subject has marked the entry as its own to remove.
+func (o *crossed) claims(act *event) bool {
+	return pick(o.guarded, func(e *event) bool {
+		return e.Index < act.Index && e.Kind == interp.Set && e.Value.IsConstant() && !e.Value.IsZero()
+	}) != nil
+}
+
 // judgesEntry reports whether act depends on the state of an entry that the
 // subject has looked at, rather than on its being there.
 func (o *crossed) judgesEntry(act *event) bool {
@@ -129,24 +136,6 @@ func (o *crossed) judgesEntry(act *event) bool {
 		return e.Kind == interp.Read && e.Cell.IsPart() && (kind == model.Time || kind == model.Bool || kind == model.Int) &&
 			(e == o.read || o.On(o.read).In(e.From))
 	}) != nil
-}
-
-// repeats: two closers pass one check, and both do what is done once in any order.
-func (o *crossed) repeats() *Race {
-	if o.crossing.Rival == nil || !model.IsTeardown(o.Subject.Op.Func.Base) || !named(o.write, o.crossing.Rival) {
-		return nil
-	}
-	for _, act := range o.guarded {
-		if act.Kind != interp.Call || act.Cell == nil || !o.mine(act) || act.Callee != nil && model.IsQuery(act.Callee.Base) {
-			continue
-		}
-		same := func(e *event) bool { return e.Kind == interp.Call && e.Site.Instr == act.Site.Instr && e.On(act.Cell) }
-		earlier := first(o.Events[o.Switch:act.Index], func(e *event) bool { return o.theirs(e) && same(e) })
-		if earlier != nil && o.onlyRacing(func(s *schedule) bool { return first(s.Events, same) != last(s.Events, same) }) {
-			return o.gap().doubleCloseRace(o.stale, act, earlier, "does so a second time", "")
-		}
-	}
-	return nil
 }
 
 // hangs: the subject blocks for good on a channel that the rival has abandoned.

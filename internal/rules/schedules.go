@@ -57,7 +57,8 @@ func backsOut(s *schedule, act *event) bool {
 			continue
 		}
 		if first(rest, func(u *event) bool {
-			disposed := closes(u) && act.Kind != interp.Increment && on.In(u.Guard)
+			saysDone := u.Kind == interp.Close && u.Site.Depth() == 0 && !hangsFrom(u.Cell, act.Value)
+			disposed := closes(u) && !saysDone && act.Kind != interp.Increment && on.In(u.Guard)
 			return s.BySubject(u) && (disposed || undoes(u, act) && (!worked || on.In(u.Guard)))
 		}) != nil {
 			return true

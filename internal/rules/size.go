@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/closerace/closerace/internal/explore"
+	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
 )
 
@@ -39,3 +40,7 @@ func isCompact(w *explore.World) bool {
 	}
 	return true
 }
+
+// settles reports whether e disposes of pending work. In a modest world, whatever
+// a closer calls for each entry does.
+func (f *finder) settles(e *event) bool { return disposes(e) || f.modest && e.Kind == interp.Call }

@@ -55,7 +55,7 @@ func (g *gap) mayMissWork() bool {
 		return false
 	case shape(read.Cell) == model.Map && !read.Is(interp.Whole) && !read.Cell.IsPart():
 		return false // it looks up one entry
-	case w != nil && (!addsWork(w) || holdsResource(w.Cell) && !w.Is(interp.FromZero) || g.Subject.Op.Same(g.Rival.Op)):
+	case w != nil && (!addsWork(w) || w.Kind == interp.Set && holdsResource(w.Cell) && !w.Is(interp.FromZero) || g.Subject.Op.Same(g.Rival.Op)):
 		return false
 	}
 	return first(g.Subject.Events[read.Index:], func(e *event) bool {
@@ -102,7 +102,7 @@ func (g *gap) shuts(e *event) bool {
 // refusedLater reports whether an adder that comes after the closer is turned
 // away, so that no serial order loses its work.
 func (g *gap) refusedLater(s *stale, use *event) bool {
-	if g.Rival == nil || !disposes(use) || s.write.Kind != interp.Insert && !(registers(s.write) && closes(use)) {
+	if g.Rival == nil || !g.settles(use) || s.write.Kind != interp.Insert && !(registers(s.write) && closes(use)) {
 		return false
 	}
 	after := g.Interleave(nil, nil)

@@ -98,7 +98,7 @@ func pair(a, b *event) uint64 {
 // unretested drops the steps that also depend on a test of the same cell made
 // after since: the last check counts.
 func unretested(t *interp.Trace, read, since *event, steps []*event) []*event {
-	for again := range each(t.Events[since.Index+1:], func(e *event) bool { return e.Kind == interp.Read && e.G == read.G && e.On(read.Cell) }) {
+	for again := range each(t.Events[since.Index+1:], func(e *event) bool { return e.Kind == interp.Read && e.G.Descends(read.G) && e.On(read.Cell) }) {
 		if len(steps) == 0 || steps[len(steps)-1].Index < again.Index {
 			break
 		}
