@@ -72,7 +72,7 @@ func panics(e *event) bool { return e.Kind == interp.Panic && !e.Is(interp.Recov
 
 // judge returns the race that a schedule shows, or nil.
 func (c *crossing) judge(s *schedule) *Race {
-	if r := cmp.Or(c.earlyCloseIn(s), c.sweptTooEarly(s)); r != nil {
+	if r := cmp.Or(c.earlyCloseIn(s, s.Paused), c.sweptTooEarly(s)); r != nil {
 		return r
 	}
 	if takesAnothers(s) {

@@ -78,16 +78,16 @@ func (f *finder) earlyClose(d *explore.Duel, pause *event) *Race {
 	if s == nil || s.Misuse {
 		return nil
 	}
-	return f.earlyCloseIn(s)
+	return f.earlyCloseIn(s, nil)
 }
 
 // earlyCloseIn returns the race if s has a use of what is torn down, by a
-// goroutine that the closer then waits for.
-func (f *finder) earlyCloseIn(s *schedule) *Race {
+// goroutine that the closer then waits for. That is user, unless it is nil.
+func (f *finder) earlyCloseIn(s *schedule, user *interp.Goroutine) *Race {
 	for i := s.Begins; i < len(s.Events); i++ {
 		use := &s.Events[i]
 		teardown := endedBefore(s, use)
-		if teardown == nil || teardown.G == use.G || f.isSignal(teardown) {
+		if teardown == nil || teardown.G == use.G || user != nil && !use.G.Descends(user) || f.isSignal(teardown) {
 			continue
 		}
 		if order, wait := joins(s, teardown, use); wait != nil {
