@@ -19,7 +19,7 @@ const maxCrossingSteps = 150_000
 // rival switches to the subject's other goroutines.
 func (w *World) Crossings(pair func(subject, rival *Trial) bool, yield func(*Duel, []*interp.Event)) {
 	for _, subject := range w.Trials {
-		if !subject.Leads() || subject.Op.reaper {
+		if !subject.Leads() || subject.Op.reaper || subject.Op.inner {
 			continue
 		}
 		if len(subject.Goroutines) > 1 && pair(subject, subject) {

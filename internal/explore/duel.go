@@ -29,7 +29,7 @@ func (w *World) Duel(subject, rival *Trial) *Duel {
 	if op.Same(rival.Op) && (w.Alone || op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
-	if rival.Op.reaper || op.member {
+	if rival.Op.reaper || op.member || rival.Op.inner && (!op.inner || op.Same(rival.Op)) {
 		return nil
 	}
 	if op.owned && !rival.Op.background || rival.Op.owned && !op.background {

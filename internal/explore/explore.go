@@ -218,6 +218,9 @@ func (w *World) search(parent *World) {
 	}
 	if parent == nil && w.Lazy {
 		w.addMembers()
+		if w.Type != nil && w.Type.Locks {
+			w.addInner()
+		}
 	}
 	w.visit(w)
 	if w.exhausted() {
@@ -227,7 +230,7 @@ func (w *World) search(parent *World) {
 	for _, setup := range w.setups(parent) {
 		next := &World{
 			family: w.family, Type: w.Type, Lazy: w.Lazy, inputs: w.inputs, depth: w.depth + 1,
-			ops: slices.DeleteFunc(slices.Clone(w.ops), func(op *Op) bool { return op.reaper || op.member }), objects: slices.Clone(w.objects),
+			ops: slices.DeleteFunc(slices.Clone(w.ops), func(op *Op) bool { return op.reaper || op.member || op.inner }), objects: slices.Clone(w.objects),
 		}
 		if !w.exhausted() && next.setUp(setup) {
 			next.search(w)

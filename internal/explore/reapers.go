@@ -22,7 +22,7 @@ func (w *World) loops() []*model.Func {
 		if fn == nil || fn.Recv != w.Type.Name || !fn.Effects.Has(model.Syncs) {
 			return
 		}
-		if m := w.Type.Method(fn.Base); m != nil && m.Entry == model.Internal {
+		if m := w.Type.Method(fn.Base); m != nil && m.Entry < model.Owner {
 			list = append(list, fn)
 		}
 	}

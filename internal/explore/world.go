@@ -41,6 +41,7 @@ type Op struct {
 	reaper     bool
 	counted    *interp.Cell // the WaitGroup that it is in from its start, if any
 	lags       bool         // the goroutines that it starts run ahead of it
+	inner      bool
 	maker      bool
 	callback   bool
 	member     bool // a method of an entry, which is only ever a rival
@@ -55,7 +56,7 @@ func (op *Op) Background() bool { return op.background }
 func (op *Op) Same(other *Op) bool { return op.id == other.id }
 
 func isOperation(m model.Method) bool {
-	return m.Entry != model.Internal && m.Func.Blocks != nil && m.Func.Effects.Has(model.Syncs|model.Writes|model.TearsDown)
+	return m.Entry >= model.Owner && m.Func.Blocks != nil && m.Func.Effects.Has(model.Syncs|model.Writes|model.TearsDown)
 }
 
 // addObject makes the methods of an object operations.

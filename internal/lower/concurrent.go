@@ -77,3 +77,14 @@ func (l *lowering) holdsAny(named *types.Named, names map[string]bool) bool {
 	}
 	return false
 }
+
+// holdsLock reports whether a field of named is a mutex.
+func holdsLock(named *types.Named) bool {
+	fields, ok := named.Underlying().(*types.Struct)
+	for i := 0; ok && i < fields.NumFields(); i++ {
+		if name := typeName(deref(fields.Field(i).Type())); name == "sync.Mutex" || name == "sync.RWMutex" {
+			return true
+		}
+	}
+	return false
+}

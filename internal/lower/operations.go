@@ -27,6 +27,7 @@ func (l *lowering) listOperations() {
 	for _, named := range l.namedTypes() {
 		t := l.typeOf(types.NewPointer(named))
 		t.Concurrent = isConcurrent(named, 0) || synchronising[t.Name]
+		t.Locks = holdsLock(named)
 		found := false
 		for i, m := range t.Methods {
 			unused := !used[m.Func] && !invoked[m.Name] && len(m.Path) == 0
@@ -34,6 +35,8 @@ func (l *lowering) listOperations() {
 				t.Methods[i].Entry, found = model.Public, true
 			} else if m.Func.Blocks != nil && outside[m.Func] && t.Concurrent && m.Func.Effects.Has(model.Spawns|model.Waits) {
 				t.Methods[i].Entry, found = model.Owner, true
+			} else if invoked[m.Name] {
+				t.Methods[i].Entry = model.Dynamic
 			}
 		}
 		t.Funcs = takers[named]

@@ -131,6 +131,9 @@ func (l *lowering) prune() {
 	for _, fn := range l.bodies {
 		if f := l.funcs[fn]; f.Blocks != nil {
 			analyseFlow(f)
+			for _, b := range f.Blocks {
+				l.out.Weight += len(b.Code)
+			}
 		}
 	}
 }

@@ -14,6 +14,7 @@ type Package struct {
 	Init      *Func   // initialises its variables; nil if that is too much to run
 	Exports   []*Func // what an importer may call
 	Skipped   []Skip
+	Weight    int // the instructions of its own functions
 }
 
 // A Skip says why a function has no model.
@@ -36,6 +37,7 @@ type Type struct {
 	Makers     []*Func // its constructors
 	Funcs      []*Func // the package-level operations that take it first, as a method would
 	Concurrent bool    // it holds a lock, an atomic or a channel
+	Locks      bool    // it holds a lock
 }
 
 // A Method is a member of a method set.
@@ -52,6 +54,7 @@ type Entry uint8
 
 const (
 	Internal Entry = iota // only the callers in sight
+	Dynamic               // those, some of them through an interface
 	Owner                 // other types in sight, which may keep its calls apart
 	Public                // anyone, at any time
 )

@@ -50,11 +50,12 @@ func (g *gap) doubleCloseRace(s *stale, act, earlier *event, note, guess string)
 	if act.Kind == interp.Panic {
 		outcome = " and panic"
 	}
-	return &Race{
+	r := &Race{
 		Check: DoubleClose, At: at, Steps: st.steps(), Read: s.read.Site, Act: act.Site, Write: g.write.Site, Guess: cmp.Or(guess, g.sharing(s)),
 		Message: fmt.Sprintf("%s can run twice%s, when %s passes the same check: %s", st.act(at), outcome, other, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("claim the teardown in one step: with sync.Once, a compare-and-swap, or by testing and setting %s under one lock", st.name(s.read)),
 	}
+	return g.demand(r, g.invitesOverlap(s), overlap(s))
 }
 
 // repeats reports whether two steps are the same teardown.

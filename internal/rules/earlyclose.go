@@ -14,7 +14,7 @@ import (
 // that still uses it. The user is the subject, paused before the use.
 func (f *finder) earlyCloses() {
 	for _, closer := range f.Trials {
-		if !closer.Op.Func.Effects.Has(model.Waits) || closer.Misuse || closer.Op.Reaper() {
+		if !closer.Op.Func.Effects.Has(model.Waits) || closer.Misuse || closer.Op.Reaper() || closer.Op.Inner() {
 			continue
 		}
 		for teardown := range each(closer.Events, ends) {
@@ -143,9 +143,11 @@ func (f *finder) earlyCloseRace(s *schedule, order, teardown, wait, use *event) 
 	}
 	st.add(&event{Index: use.Index - 1, G: order.G}, waitAt, "begins to wait")
 	st.fail(use, source.Written(use.Site), note)
-	return &Race{
+	r := &Race{
 		Check: EarlyClose, At: at, Steps: st.steps(), Act: use.Site, Write: teardown.Site, Wait: wait.Site,
 		Message: fmt.Sprintf("%s comes before %s, which waits for %s: it can still %s", st.act(at), st.act(waitAt), shortName(subjectName(s)), outcome),
 		Help:    fmt.Sprintf("move %s after %s", st.act(at), st.act(waitAt)),
 	}
+	plain := teardown.Site.In == wait.Site.In && len(teardown.Site.Instr.Args) == 1 // x.Close(), and then the wait
+	return f.demand(r, use.Kind == interp.Panic || plain, "that "+st.name(teardown)+" must not be used after its teardown")
 }

@@ -72,6 +72,7 @@ type harm struct {
 	witness  *event // the rival's step that the act should have come before
 	when     string // "Close has ..."
 	note     string
+	weak     bool // something out of sight may well make up for it
 	unproven bool // the rival would not have waited for the act, or disposed of it
 }
 
@@ -140,6 +141,8 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 	if r.Guess == "" && h.unproven && !g.modest {
 		r.Guess = "that it matters although " + rivalName(s.schedule, closer) + " does nothing about it"
 	}
+	g.demand(r, !h.unproven && !h.weak, "that nothing later makes up for it")
+	g.demand(r, s.read.Synchronised() && act.Synchronised() || act.Kind == interp.Set || act.Kind == interp.Send, overlap(s))
 	// Large code that takes no lock here has more likely ruled the overlap out.
 	if r.Guess == "" && !act.Synchronised() && act.Kind != interp.Send && isLarge(at.In.Func) {
 		r.Guess = overlap(s)

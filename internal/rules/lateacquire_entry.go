@@ -19,7 +19,7 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 		return harm{when: "has shut the gate", note: "registered after the close", unproven: true}
 	}
 	if teardown := g.emptyTeardown(s, act); teardown != nil {
-		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down"}
+		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down", weak: s.write.Kind != interp.Remove}
 	}
 	switch {
 	case !s.On(s.read).In(act.Guard) || !g.closing():
@@ -64,7 +64,8 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 	sweep, inserts, unlists := s.sweepOf(c, act), act.Kind == interp.Insert, s.write.Kind == interp.Remove
 	if e := missed(inTime, s.schedule, c, (*schedule).ByRival); sweep != nil && e != nil {
 		if inserts && g.settles(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
-			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it"}
+			whole := sweep.Is(interp.Whole) || shape(c) != model.Map
+			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it", weak: !disposes(e) || e.Is(interp.Cancels) && !inserts || !whole || !staysBehind(s, act)}
 		}
 	}
 	wipe := last(s.Events[s.Begins:act.Index], func(e *event) bool {
@@ -91,7 +92,7 @@ func harmOfMessage(s *stale, inTime *schedule, send *event) harm {
 	if sweep == nil || drain == nil || first(s.Events[send.Index:], receives) != nil {
 		return harm{}
 	}
-	return harm{witness: sweep, when: "has drained the channel", note: "nobody will receive it"}
+	return harm{witness: sweep, when: "has drained the channel", note: "nobody will receive it", weak: len(send.Site.Instr.Cases) > 1}
 }
 
 // emptyTeardown returns what the rival closes because it found empty the

@@ -68,7 +68,7 @@ func (g *gap) addBeforeCheck() *Race {
 	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
 		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
 	})
-	if g.Rival == nil || add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
+	if g.Rival == nil || g.Rival.Op.Same(g.Subject.Op) || add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
 		!slices.ContainsFunc(g.Touches(add.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Wait }) {
 		return nil
 	}

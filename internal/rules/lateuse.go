@@ -189,3 +189,19 @@ func (g *gap) lateUseRace(s *stale, act *event, at interp.Site, cause *event, gu
 	r.Steps = st.steps()
 	return r
 }
+
+// innerPanic is the rule for a method that is run without its callers: it panics
+// after its own check, against a closer, or against one that locks where it does not.
+func innerPanic(g *gap) *Race {
+	var r *Race
+	switch {
+	case g.Rival.Op.Inner() && (g.read.Held == nil) != (g.write.Held == nil):
+		r = doubleClose(g)
+	case model.EndsReceiver(g.Rival.Op.Func.Base) && !g.Rival.Op.Inner() && g.read.Synchronised():
+		r = lateUse(g)
+	}
+	if r == nil || r.Guess != "" {
+		return nil
+	}
+	return r
+}

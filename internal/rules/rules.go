@@ -64,12 +64,16 @@ func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
 
 // FindIn is Find for the types that want accepts. It shows each world to also.
 func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool, also func(*explore.World)) ([]*Race, []explore.Note) {
-	f := &finder{files: files}
+	f := &finder{files: files, pkg: pkg, brief: isBrief(pkg)}
 	notes := explore.Package(pkg, want, func(w *explore.World) {
 		f.World, f.modest, f.compact = w, isModest(w), isCompact(w)
 		for g := range f.gaps {
 			if op := g.Subject.Op; op.Reaper() || g.Rival != nil && g.Rival.Op.Member() && !isSmall(op.Func) {
 				f.add(staleShutdown(g))
+				continue
+			}
+			if g.Subject.Op.Inner() {
+				f.add(innerPanic(g))
 				continue
 			}
 			for _, rule := range []func(*gap) *Race{doubleClose, lateAcquire, lateUse, staleShutdown, staleCopy} {
@@ -87,6 +91,8 @@ func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool,
 
 type finder struct {
 	*explore.World
+	brief           bool // the package is
+	pkg             *model.Package
 	files           source.Files
 	races           []*Race
 	outcomes        []*Race
@@ -99,6 +105,7 @@ func (f *finder) add(r *Race) {
 	}
 	i := slices.IndexFunc(f.races, func(old *Race) bool { return old.Check == r.Check && old.At.Instr == r.At.Instr })
 	r.Type, r.Writes = f.Type, []interp.Site{r.Write}
+	f.tag(r) // TMP
 	if i >= 0 {
 		f.races[i].Writes = append(f.races[i].Writes, r.Write)
 	}
@@ -118,7 +125,9 @@ func (r *Race) checksInLock() bool {
 func (f *finder) addOutcome(r *Race) {
 	if r != nil && source.IsLocal(r.At) {
 		r.Type, r.Writes = f.Type, []interp.Site{r.Write}
+		f.tag(r) // TMP
 		r.Message = "OUT " + r.Message
+		f.demand(r, false, "that nothing elsewhere in the package rules it out")
 		f.outcomes = append(f.outcomes, r)
 	}
 }

@@ -44,3 +44,6 @@ func isCompact(w *explore.World) bool {
 // settles reports whether e disposes of pending work. In a modest world, whatever
 // a closer calls for each entry does.
 func (f *finder) settles(e *event) bool { return disposes(e) || f.modest && e.Kind == interp.Call }
+
+// isBrief reports whether a package is two or three hundred lines at most.
+func isBrief(pkg *model.Package) bool { return pkg.Weight < 450 }

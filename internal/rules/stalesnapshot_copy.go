@@ -43,7 +43,8 @@ func staleCopy(g *gap) *Race {
 	st.add(s.read, at, st.seen(s.read))
 	st.show(s.write, st.did(s.write))
 	st.fail(wait, source.Beside(wait.Site, s.read.Site), "the new work is missed")
-	return snapshotRace(st, at, s.read, s.write, wait, rivalName(s.schedule, s.write))
+	r := snapshotRace(st, at, s.read, s.write, wait, rivalName(s.schedule, s.write))
+	return g.demand(r, closes(use) && s.write.Kind == interp.Insert && model.EndsReceiver(g.Subject.Op.Func.Base), "that what is added needs the same treatment")
 }
 
 // mayMissWork reports whether the subject copies what the rival adds to, and

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"cmp"
+	"go/token"
+	"strings"
+
+	"github.com/closerace/closerace/internal/interp"
+	"github.com/closerace/closerace/internal/model"
+)
+
+// A schedule shows that a race is possible, not that it matters. In a brief
+// package nothing else is there to rule it out or to clean up after it. In any
+// other, something often is, so the default tier wants more evidence. This file
+// says what that is for each check.
+
+// demand moves r to the strict tier, as resting on guess, if evidence is lacking.
+func (f *finder) demand(r *Race, evidence bool, guess string) *Race {
+	if r != nil && !evidence && !f.brief {
+		r.Guess = cmp.Or(r.Guess, guess)
+	}
+	return r
+}
+
+// invitesOverlap reports whether the code expects the two closers at once: the
+// check takes a lock or is atomic, or the type is one that users share.
+func (g *gap) invitesOverlap(s *stale) bool {
+	polls := s.read.Is(interp.Atomic) && !s.read.Cell.IsPart()
+	switch subject := g.Subject.Op; {
+	case s.read.Held != nil || s.read.Is(interp.Atomic) && !polls:
+		return true
+	case g.Rival == nil || subject.Background() || g.Rival.Op.Background() || !s.read.G.Main:
+		return true
+	case interrupts(subject.Func, g.Rival.Op.Func) || interrupts(g.Rival.Op.Func, subject.Func):
+		return true
+	}
+	return polls && g.Type != nil && g.Type.Locks && token.IsExported(g.Type.Name[strings.LastIndexByte(g.Type.Name, '.')+1:])
+}
+
+// interrupts reports whether closer is what ends a call that waits for input.
+func interrupts(closer, input *model.Func) bool {
+	return model.EndsReceiver(closer.Base) && model.IsInput(input.Base) && !model.IsStart(input.Base)
+}
+
+// isLastOut reports whether the subject has itself just lowered what it finds
+// empty, or evicts by the clock. Other tests for zero are seldom about idleness.
+func (g *gap) isLastOut(s *stale, act *event) bool {
+	if g.expires() {
+		return s.write.Kind == interp.Insert || pick(s.guarded, closes) != nil && !fromRead(s.Trace, s.write.Guard, s.read.Cell)
+	}
+	return first(s.Events[:act.Index], func(e *event) bool {
+		lowers := e.Kind == interp.Decrement || e.Kind == interp.Remove
+		return lowers && e.G == s.read.G && e.On(s.read.Cell) && (e.Index < s.read.Index || e.Key == s.read.Key)
+	}) != nil
+}
+
+// staysBehind reports whether a late entry is left for good: its operation has
+// no way to take it out again, or waits for an answer first.
+func staysBehind(s *stale, act *event) bool {
+	next := first(s.Events[act.Index:], func(e *event) bool { return e.G == act.G && (e.Kind == interp.Wait || undoes(e, act)) })
+	if next != nil && next.Kind == interp.Wait && next.Is(interp.Forced) && fromValue(next, act) {
+		return true
+	}
+	for site := act.Site; site.In != nil; site = site.In.Caller {
+		for in := range site.In.Func.Instrs {
+			if in.Func != nil && in != site.Instr && (in.Pos > site.Instr.Pos || in.Op == model.Defer) && removes(in.Func, act.Cell.Field, maxCalls) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// fromValue reports whether a wait could be for an answer to the entry.
+func fromValue(wait, entry *event) bool {
+	return len(wait.Site.Instr.Cases) > 0 && !entry.Value.IsConstant()
+}
+
+// removes reports whether fn, or a callee down to the given depth, deletes from a table.
+func removes(fn *model.Func, table *model.Field, depth int) bool {
+	uses, deletes := false, false
+	for in := range fn.Instrs {
+		uses = uses || in.Op == model.FieldAddr && in.Field == table
+		if in.Func != nil {
+			deletes = deletes || in.Func.Name == "delete" || strings.HasPrefix(in.Func.Name, "sync.Map.") && strings.HasSuffix(in.Func.Name, "Delete")
+			if depth > 0 && in.Func.Effects.Has(model.Writes) && removes(in.Func, table, depth-1) {
+				return true
+			}
+		}
+	}
+	return uses && deletes
+}
