@@ -15,6 +15,9 @@ import (
 // maxInner bounds such methods for one type.
 const maxInner = 16
 
+// maxGetterWeight bounds the calls that count as a check.
+const maxGetterWeight = 40
+
 // Inner reports whether op is a method that is run without its callers. They may
 // hold other locks or counts, so only a panic past its own check is trusted.
 func (op *Op) Inner() bool { return op.inner }
@@ -63,7 +66,7 @@ func locksAfterCheck(fn *model.Func, anyLock bool) bool {
 		switch {
 		case in.Func != nil && strings.HasPrefix(in.Func.Name, "sync.") && slices.Contains([]string{"Lock", "RLock", "Unlock", "RUnlock"}, in.Func.Base):
 			return checked && !strings.HasSuffix(in.Func.Base, "nlock")
-		case in.Op == model.Select || in.Op == model.Call && in.Func != nil && in.Func.Effects.Has(model.Syncs) && in.Results == 1 && !in.Func.Effects.Has(model.Writes):
+		case in.Op == model.Select || in.Op == model.Call && in.Func != nil && in.Func.Effects.Has(model.Syncs) && in.Results == 1 && in.Func.Weight < maxGetterWeight:
 			checked = true
 		}
 	}

@@ -65,7 +65,7 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 	if e := missed(inTime, s.schedule, c, (*schedule).ByRival); sweep != nil && e != nil {
 		if inserts && g.settles(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
 			whole := sweep.Is(interp.Whole) || shape(c) != model.Map
-			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it", weak: !disposes(e) || e.Is(interp.Cancels) && !inserts || !whole || !staysBehind(s, act)}
+			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it", weak: !disposes(e) || unlists && !closes(e) || e.Is(interp.Cancels) && !inserts || !whole || !staysBehind(s, sweep, act)}
 		}
 	}
 	wipe := last(s.Events[s.Begins:act.Index], func(e *event) bool {

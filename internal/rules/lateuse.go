@@ -79,7 +79,8 @@ func (g *gap) latePanic(s *stale, act *event) *Race {
 	case cause == nil || !slices.Contains(s.guarded, act) && !slices.Contains(s.guarded, nilRead) || !survives(g.rivalFirst()):
 		return nil
 	case nilRead == nil:
-		return g.lateUseRace(s, act, source.Written(act.Site), cause, "")
+		// A gate that another goroutine shuts afterwards was not made for this send.
+		return g.demand(g.lateUseRace(s, act, source.Written(act.Site), cause, ""), s.write.Index <= cause.Index || s.write.G == cause.G, overlap(s))
 	case !s.read.Synchronised() && holdsResource(s.read.Cell) && !nilRead.Synchronised():
 		return nil // a plain data race
 	}

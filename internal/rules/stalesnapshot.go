@@ -102,7 +102,8 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 	if use == nil || !isPendingWork(inTime, use, wait, add) || disposedOf(s, add) && !f.blocksOn(s, add, use) {
 		return nil
 	}
-	return f.snapshotStory(s, read, add, outermostWait(s, wait, s.Rival))
+	r := f.snapshotStory(s, read, add, outermostWait(s, wait, s.Rival))
+	return f.demand(r, add.Kind == interp.Insert || d.Subject.Op.Background(), "that what is added needs the same treatment")
 }
 
 func (f *finder) snapshotStory(s *schedule, read, add, wait *event) *Race {

@@ -25,7 +25,7 @@ func (f *finder) demand(r *Race, evidence bool, guess string) *Race {
 // invitesOverlap reports whether the code expects the two closers at once: the
 // check takes a lock or is atomic, or the type is one that users share.
 func (g *gap) invitesOverlap(s *stale) bool {
-	polls := s.read.Is(interp.Atomic) && !s.read.Cell.IsPart()
+	polls := s.read.Site.Instr.Op == model.Select
 	switch subject := g.Subject.Op; {
 	case s.read.Held != nil || s.read.Is(interp.Atomic) && !polls:
 		return true
@@ -46,7 +46,7 @@ func interrupts(closer, input *model.Func) bool {
 // empty, or evicts by the clock. Other tests for zero are seldom about idleness.
 func (g *gap) isLastOut(s *stale, act *event) bool {
 	if g.expires() {
-		return s.write.Kind == interp.Insert || pick(s.guarded, closes) != nil && !fromRead(s.Trace, s.write.Guard, s.read.Cell)
+		return s.write.Kind == interp.Insert && act.On(s.write.Cell) || s.write.Kind != interp.Insert && pick(s.guarded, closes) != nil && !fromRead(s.Trace, s.write.Guard, s.read.Cell)
 	}
 	return first(s.Events[:act.Index], func(e *event) bool {
 		lowers := e.Kind == interp.Decrement || e.Kind == interp.Remove
@@ -56,14 +56,21 @@ func (g *gap) isLastOut(s *stale, act *event) bool {
 
 // staysBehind reports whether a late entry is left for good: its operation has
 // no way to take it out again, or waits for an answer first.
-func staysBehind(s *stale, act *event) bool {
+func staysBehind(s *stale, sweep, act *event) bool {
+	// A sweep that waited for the last holder comes again if the subject becomes one.
+	if first(s.Events[act.Index+1:], func(e *event) bool {
+		return e.G == act.G && (e.Kind == interp.Insert || e.Kind == interp.Increment) && !e.On(act.Cell) && fromRead(s.Trace, sweep.Guard, e.Cell)
+	}) != nil {
+		return false
+	}
 	next := first(s.Events[act.Index:], func(e *event) bool { return e.G == act.G && (e.Kind == interp.Wait || undoes(e, act)) })
 	if next != nil && next.Kind == interp.Wait && next.Is(interp.Forced) && fromValue(next, act) {
 		return true
 	}
+	seen := map[*model.Func]bool{}
 	for site := act.Site; site.In != nil; site = site.In.Caller {
 		for in := range site.In.Func.Instrs {
-			if in.Func != nil && in != site.Instr && (in.Pos > site.Instr.Pos || in.Op == model.Defer) && removes(in.Func, act.Cell.Field, maxCalls) {
+			if in.Func != nil && in != site.Instr && (in.Pos > site.Instr.Pos || in.Op == model.Defer) && removes(in.Func, act.Cell.Field, 2*maxCalls, seen) {
 				return false
 			}
 		}
@@ -77,13 +84,17 @@ func fromValue(wait, entry *event) bool {
 }
 
 // removes reports whether fn, or a callee down to the given depth, deletes from a table.
-func removes(fn *model.Func, table *model.Field, depth int) bool {
+func removes(fn *model.Func, table *model.Field, depth int, seen map[*model.Func]bool) bool {
+	if seen[fn] {
+		return false
+	}
+	seen[fn] = true
 	uses, deletes := false, false
 	for in := range fn.Instrs {
 		uses = uses || in.Op == model.FieldAddr && in.Field == table
 		if in.Func != nil {
 			deletes = deletes || in.Func.Name == "delete" || strings.HasPrefix(in.Func.Name, "sync.Map.") && strings.HasSuffix(in.Func.Name, "Delete")
-			if depth > 0 && in.Func.Effects.Has(model.Writes) && removes(in.Func, table, depth-1) {
+			if depth > 0 && in.Func.Effects.Has(model.Writes) && removes(in.Func, table, depth-1, seen) {
 				return true
 			}
 		}
