@@ -18,7 +18,7 @@ func (w *World) runAlone(parent *World) {
 			earlier[t.Op] = append(earlier[t.Op], t)
 		}
 	}
-	spawned := slices.ContainsFunc(w.ops, func(op *Op) bool { return op.background && op.depth == w.depth })
+	spawned := slices.ContainsFunc(w.ops, func(op *Op) bool { return op.Background() && op.depth == w.depth })
 	for _, op := range w.ops {
 		before := earlier[op]
 		switch {
@@ -61,7 +61,7 @@ func (w *World) runOp(op *Op, before []*Trial) {
 // countedTrials is trialsOf for an operation that may hold a count from its start.
 func (w *World) countedTrials(op *Op, known []interp.Route, runs int) []*Trial {
 	trials := w.trialsOf(op, known, runs)
-	if op.counted == nil && w.Lazy && !op.reaper {
+	if op.counted == nil && w.Lazy && op.Kind != Reaper {
 		if op.counted = trials[0].owes(); op.counted != nil {
 			return w.trialsOf(op, known, runs)
 		}
@@ -84,7 +84,7 @@ func (t *Trial) owes() *interp.Cell {
 // isTwin reports whether op only hands its work to the same functions as two
 // others already do, as the commands of a client all go to one request method.
 func (w *World) isTwin(op *Op) bool {
-	if op.background || op.reaper || model.IsTeardown(op.Func.Base) {
+	if op.Background() || op.Kind == Reaper || model.IsTeardown(op.Func.Base) {
 		return false
 	}
 	calls, ok := delegates(op.Func, 2)
@@ -170,8 +170,8 @@ func (w *World) refreshInherited() {
 
 // restarts reports whether the trial starts again what has been started.
 func (t *Trial) restarts(w *World) bool {
-	return model.IsStart(t.Op.Func.Base) && !t.Op.background && slices.ContainsFunc(w.ops, func(op *Op) bool {
-		return op.background && (op.Func == t.Op.Func || t.handles == 0 && slices.ContainsFunc(t.Events, func(e interp.Event) bool {
+	return model.IsStart(t.Op.Func.Base) && !t.Op.Background() && slices.ContainsFunc(w.ops, func(op *Op) bool {
+		return op.Background() && (op.Func == t.Op.Func || t.handles == 0 && slices.ContainsFunc(t.Events, func(e interp.Event) bool {
 			return e.Kind == interp.Spawn && e.Callee == op.Func
 		}))
 	})

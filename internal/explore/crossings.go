@@ -19,7 +19,7 @@ const maxCrossingSteps = 150_000
 // rival switches to the subject's other goroutines.
 func (w *World) Crossings(pair func(subject, rival *Trial) bool, yield func(*Duel, []*interp.Event)) {
 	for _, subject := range w.Trials {
-		if !subject.Leads() || subject.Op.reaper || subject.Op.inner {
+		if !subject.Leads() || subject.Op.StandsIn() {
 			continue
 		}
 		if len(subject.Goroutines) > 1 && pair(subject, subject) {
@@ -90,4 +90,18 @@ func isNoticeable(t *Trial, e *interp.Event) bool {
 		return e.Held == nil
 	}
 	return true
+}
+
+// HasHung reports whether a call of s never returns, for want of a partner. A
+// cycle of locks is another kind of bug.
+func (d *Duel) HasHung(s *Schedule) bool {
+	hung := false
+	for _, g := range s.Goroutines {
+		if g.State == interp.Locking {
+			return false
+		}
+		isCall := g.Main && g.ID != d.Subject.Op.id && (d.Rival == nil || g.ID != d.Rival.Op.id)
+		hung = hung || isCall && g.State == interp.Waiting
+	}
+	return hung
 }

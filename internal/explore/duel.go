@@ -26,13 +26,13 @@ type Duel struct {
 // Duel returns a duel of two trials, or nil if they cannot overlap.
 func (w *World) Duel(subject, rival *Trial) *Duel {
 	op := subject.Op
-	if op.Same(rival.Op) && (w.Alone || op.background || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
+	if op.Same(rival.Op) && (w.Alone || op.Background() || subject.Loops() || model.IsStart(op.Func.Base) && subject.handles == 0) || rival.Misuse {
 		return nil
 	}
-	if rival.Op.reaper || op.member || rival.Op.inner && (!op.inner || op.Same(rival.Op)) {
+	if rival.Op.Kind == Reaper || op.Kind == Member || rival.Op.Kind == Inner && (op.Kind != Inner || op.Same(rival.Op)) {
 		return nil
 	}
-	if op.owned && !rival.Op.background || rival.Op.owned && !op.background {
+	if op.Kind == Owned && !rival.Op.Background() || rival.Op.Kind == Owned && !op.Background() {
 		return nil
 	}
 	return &Duel{Subject: subject, Rival: rival, w: w}
@@ -223,18 +223,4 @@ func key(e *interp.Event) uint64 {
 		return 0
 	}
 	return e.Key
-}
-
-// HasHung reports whether a call of s never returns, for want of a partner. A
-// cycle of locks is another kind of bug.
-func (d *Duel) HasHung(s *Schedule) bool {
-	hung := false
-	for _, g := range s.Goroutines {
-		if g.State == interp.Locking {
-			return false
-		}
-		isCall := g.Main && g.ID != d.Subject.Op.id && (d.Rival == nil || g.ID != d.Rival.Op.id)
-		hung = hung || isCall && g.State == interp.Waiting
-	}
-	return hung
 }

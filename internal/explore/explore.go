@@ -90,7 +90,7 @@ type family struct {
 	*explorer
 	m             *interp.Machine
 	limit         int
-	crossingSteps int
+	crossingSteps int                       // spent on crossings
 	schedules     []*interp.Trace           // of the current duel
 	routes        map[uint64][]interp.Route // the routes that each operation has found useful
 	twins         map[uint64]bool           // the operations that are left out
@@ -230,7 +230,7 @@ func (w *World) search(parent *World) {
 	for _, setup := range w.setups(parent) {
 		next := &World{
 			family: w.family, Type: w.Type, Lazy: w.Lazy, inputs: w.inputs, depth: w.depth + 1,
-			ops: slices.DeleteFunc(slices.Clone(w.ops), func(op *Op) bool { return op.reaper || op.member || op.inner }), objects: slices.Clone(w.objects),
+			ops: slices.DeleteFunc(slices.Clone(w.ops), func(op *Op) bool { return op.StandsIn() }), objects: slices.Clone(w.objects),
 		}
 		if !w.exhausted() && next.setUp(setup) {
 			next.search(w)

@@ -18,10 +18,6 @@ const maxInner = 16
 // maxGetterWeight bounds the calls that count as a check.
 const maxGetterWeight = 40
 
-// Inner reports whether op is a method that is run without its callers. They may
-// hold other locks or counts, so only a panic past its own check is trusted.
-func (op *Op) Inner() bool { return op.inner }
-
 // addInner makes operations of those that no trial has reached, and runs them.
 func (w *World) addInner() {
 	reached := map[*model.Func]bool{}
@@ -39,7 +35,7 @@ func (w *World) addInner() {
 			continue
 		}
 		if m.Entry == model.Dynamic && calls(fn, "close") || m.Entry != model.Public && locksAfterCheck(fn, m.Entry == model.Dynamic) {
-			op := &Op{Op: interp.Op{Func: fn, Target: w.objects[0].value}, id: model.Hash(fn.Name), inner: true}
+			op := &Op{Op: interp.Op{Func: fn, Target: w.objects[0].value}, id: model.Hash(fn.Name), Kind: Inner}
 			w.ops, w.Trials = append(w.ops, op), append(w.Trials, w.trialsOf(op, nil, maxLaterRuns)...)
 			added++
 		}

@@ -13,10 +13,6 @@ import (
 // maxMembers bounds the entries whose methods become operations.
 const maxMembers = 2
 
-// Member reports whether op is a method of something that the subject merely
-// comes across. Others may not be able to reach it.
-func (op *Op) Member() bool { return op.member }
-
 // addMembers makes operations of the methods of the entries, or the
 // arguments, that an operation judges, and runs them.
 func (w *World) addMembers() {
@@ -35,7 +31,7 @@ func (w *World) addMembers() {
 		}
 	}
 	for _, op := range w.ops[known:] {
-		if op.member = true; !op.Func.Effects.Has(model.Writes) || w.exhausted() || w.isTwin(op) {
+		if op.Kind = Member; !op.Func.Effects.Has(model.Writes) || w.exhausted() || w.isTwin(op) {
 			continue
 		}
 		w.Trials = append(w.Trials, w.countedTrials(op, nil, maxLaterRuns)...)

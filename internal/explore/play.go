@@ -33,7 +33,7 @@ func routes(subject, rival interp.Route) [3]interp.Route {
 
 // start gives op a goroutine and a role.
 func (p play) start(op *Op, role interp.Role, salt uint64) *interp.Goroutine {
-	if !op.background {
+	if !op.Background() {
 		if op.counted != nil {
 			p.m.CountIn(op.counted)
 		}

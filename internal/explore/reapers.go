@@ -11,10 +11,6 @@ import (
 // may take more set-up than the search applies. An instance in an unknown state
 // has full tables, so it gets such goroutines too.
 
-// Reaper reports whether op stands for a goroutine of an instance that no
-// constructor made. Nothing waits for it there, so only its decisions count.
-func (op *Op) Reaper() bool { return op.reaper }
-
 // loops returns the methods of the world's type that its goroutines run.
 func (w *World) loops() []*model.Func {
 	var list []*model.Func
@@ -27,11 +23,11 @@ func (w *World) loops() []*model.Func {
 		}
 	}
 	for _, op := range w.ops {
-		if op.background && op.Func.Base == "" {
+		if op.Background() && op.Func.Base == "" {
 			for in := range op.Func.Instrs {
 				add(in.Func)
 			}
-		} else if op.background {
+		} else if op.Background() {
 			add(op.Func)
 		}
 	}
@@ -41,7 +37,7 @@ func (w *World) loops() []*model.Func {
 func (w *World) addLoops(loops []*model.Func) {
 	for i, fn := range loops {
 		if !slices.Contains(loops[:i], fn) {
-			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn, Target: w.objects[0].value}, id: model.Hash(fn.Name), reaper: true})
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: fn, Target: w.objects[0].value}, id: model.Hash(fn.Name), Kind: Reaper})
 		}
 	}
 }

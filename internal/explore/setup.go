@@ -66,7 +66,7 @@ func (w *World) setups(parent *World) []*Trial {
 	var list []*Trial
 	for _, t := range w.Trials {
 		// A second set-up must be one that the first has made possible.
-		if !t.Op.background && !t.Op.reaper && !t.Op.member && !t.Op.inner && t.succeeds() && t.richness() > 0 && !t.inherited && (parent == nil || t.novel) &&
+		if !t.Op.Background() && !t.Op.StandsIn() && t.succeeds() && t.richness() > 0 && !t.inherited && (parent == nil || t.novel) &&
 			!model.IsTeardown(t.Op.Func.Base) {
 			list = append(list, t)
 		}

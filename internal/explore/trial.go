@@ -30,7 +30,7 @@ type Trial struct {
 }
 
 // Leads reports whether the trial can be the subject of a duel.
-func (t *Trial) Leads() bool { return !t.inherited && !t.Misuse && !t.Op.member }
+func (t *Trial) Leads() bool { return !t.inherited && !t.Misuse && t.Op.Kind != Member }
 
 // Loops reports whether the operation keeps running, as a server does.
 func (t *Trial) Loops() bool { return t.main.State != interp.Done }

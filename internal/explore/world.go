@@ -32,29 +32,6 @@ type object struct {
 	value interp.Value
 }
 
-// An Op is something that can run at any time: a call, or a goroutine or
-// timer that is already there.
-type Op struct {
-	interp.Op
-	id         uint64
-	background bool
-	reaper     bool
-	counted    *interp.Cell // the WaitGroup that it is in from its start, if any
-	lags       bool         // the goroutines that it starts run ahead of it
-	inner      bool
-	maker      bool
-	callback   bool
-	member     bool // a method of an entry, which is only ever a rival
-	owned      bool // its callers may keep it apart from all but the goroutines
-	depth      int  // of the world in which it first appeared
-}
-
-// Background reports whether op is a goroutine or a timer, of which there is one.
-func (op *Op) Background() bool { return op.background }
-
-// Same reports whether op and other are the same operation on the same object.
-func (op *Op) Same(other *Op) bool { return op.id == other.id }
-
 func isOperation(m model.Method) bool {
 	return m.Entry >= model.Owner && m.Func.Blocks != nil && m.Func.Effects.Has(model.Syncs|model.Writes|model.TearsDown)
 }
@@ -69,7 +46,11 @@ func (w *World) addObject(h interp.Handle, t *model.Type) {
 	for _, m := range t.Methods {
 		if isOperation(m) && (m.Entry == model.Public || !w.Lazy && t == w.Type) {
 			id := model.Mix(model.Hash(m.Func.Name), uint64(len(w.objects)))
-			w.ops = append(w.ops, &Op{Op: interp.Op{Func: m.Func, Target: value}, id: id, depth: w.depth, owned: m.Entry == model.Owner})
+			op := &Op{Op: interp.Op{Func: m.Func, Target: value}, id: id, depth: w.depth}
+			if m.Entry == model.Owner {
+				op.Kind = Owned
+			}
+			w.ops = append(w.ops, op)
 		}
 	}
 	for _, fn := range t.Funcs {
@@ -98,7 +79,7 @@ func (w *World) arguments(op *Op) []interp.Value {
 
 // construct runs a constructor by the route that sets the most going.
 func (w *World) construct(maker *model.Func) bool {
-	op := &Op{Op: interp.Op{Func: maker}, id: model.Mix(model.Hash(maker.Name), 0), maker: true}
+	op := &Op{Op: interp.Op{Func: maker}, id: model.Mix(model.Hash(maker.Name), 0), Kind: Maker}
 	w.mark = w.m.Mark()
 	var best *Trial
 	for _, t := range w.trialsOf(op, nil, maxMakerRuns) {
@@ -140,7 +121,7 @@ func (w *World) commit(op *Op, route interp.Route) bool {
 	}
 	if makes(op) {
 		for _, h := range trace.Callbacks {
-			w.ops = append(w.ops, &Op{Op: interp.Op{Func: h.Func, Target: h.Value}, id: h.Value.Digest(), depth: w.depth, callback: true})
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: h.Func, Target: h.Value}, id: h.Value.Digest(), depth: w.depth, Kind: Callback})
 		}
 	}
 	w.adoptGoroutines(trace)
@@ -156,14 +137,7 @@ func (w *World) adoptGoroutines(trace *interp.Trace) {
 		}
 		known := slices.ContainsFunc(w.ops, func(op *Op) bool { return op.id == g.ID })
 		if seen[g.Origin.Hash()]++; !known && seen[g.Origin.Hash()] <= 2 {
-			w.ops = append(w.ops, &Op{Op: interp.Op{Func: g.Entry}, id: g.ID, background: true, depth: w.depth})
+			w.ops = append(w.ops, &Op{Op: interp.Op{Func: g.Entry}, id: g.ID, Kind: Background, depth: w.depth})
 		}
 	}
 }
-
-// makes reports whether op constructs or starts something. A function that it
-// hands to unknown code is then a handler, which is kept and called later.
-func makes(op *Op) bool { return op.maker || model.IsStart(op.Func.Base) }
-
-// Callback reports whether op is a handler that unknown code may call at any time.
-func (op *Op) Callback() bool { return op.callback }

@@ -18,6 +18,9 @@ const casesDir = "../../testdata/cases"
 
 var checkLine = regexp.MustCompile(`(?m)^check: *(\w+)`)
 
+// bulkVariants lists, by folder, the variants that are also judged inside a larger package.
+var bulkVariants = map[string][]string{"founding": {"racy", "fixed"}, "doubted": {"safe"}}
+
 // The written cases go through the same judgement as the generated ones. Those
 // in missed.txt must stay missed, so that the list and the manual stay true.
 func TestWrittenCases(t *testing.T) {
@@ -48,10 +51,24 @@ func TestWrittenCases(t *testing.T) {
 			}
 		}
 	}
+	for i, file := range files {
+		for _, variant := range bulkVariants[filepath.Base(filepath.Dir(file))] {
+			programs[folder(i, variant+"bulk")] = inBulk(programs[folder(i, variant)])
+		}
+	}
 	found := findings(t, programs)
 	for i, file := range files {
 		name := filepath.Base(filepath.Dir(file)) + "/" + strings.TrimSuffix(filepath.Base(file), ".txtar")
-		for _, f := range slices.Concat(found[folder(i, "fixed")], found[folder(i, "safe")]) {
+		alarms := slices.Concat(found[folder(i, "fixed")], found[folder(i, "fixedbulk")], found[folder(i, "safebulk")])
+		if !strings.HasPrefix(name, "doubted/") {
+			alarms = append(alarms, found[folder(i, "safe")]...)
+		} else if len(found[folder(i, "safe")]) == 0 {
+			t.Errorf("%s: nothing is found even in a brief package, so it belongs in quiet", name)
+		}
+		if programs[folder(i, "racybulk")] != nil && len(found[folder(i, "racybulk")]) == 0 {
+			t.Errorf("%s: not found in a larger package", name)
+		}
+		for _, f := range alarms {
 			t.Errorf("%s: false alarm: %v", name, f)
 		}
 		racy, got := programs[folder(i, "racy")], found[folder(i, "racy")]

@@ -57,7 +57,7 @@ type Goroutine struct {
 	since    int    // the length of the trace when its wait began, or -1
 	forcible bool   // something outside could end its wait
 	forced   bool
-	blocked  Site
+	blocked  Site     // where it last stopped
 	offers   []offer  // the channel operations that it is blocked in
 	handoff  *handoff // the one that a partner has completed
 	lastRead *Cell

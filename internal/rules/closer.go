@@ -67,7 +67,7 @@ func isOneWay(e *event) bool {
 // mayJoin reports whether a trial may be that of a closer who waits.
 func mayJoin(t *explore.Trial) bool {
 	fn := t.Op.Func
-	if !fn.Effects.Has(model.Waits) || model.IsStart(fn.Base) || t.Misuse || t.Op.Member() || t.Op.Inner() {
+	if !fn.Effects.Has(model.Waits) || model.IsStart(fn.Base) || t.Misuse || t.Op.Kind == explore.Member || t.Op.Kind == explore.Inner {
 		return false
 	}
 	return model.IsTeardown(fn.Base) || !isLarge(fn) || first(t.Events, func(e *event) bool {

@@ -14,7 +14,7 @@ import (
 // that still uses it. The user is the subject, paused before the use.
 func (f *finder) earlyCloses() {
 	for _, closer := range f.Trials {
-		if !closer.Op.Func.Effects.Has(model.Waits) || closer.Misuse || closer.Op.Reaper() || closer.Op.Inner() {
+		if !closer.Op.Func.Effects.Has(model.Waits) || closer.Misuse || closer.Op.Kind == explore.Reaper || closer.Op.Kind == explore.Inner {
 			continue
 		}
 		for teardown := range each(closer.Events, ends) {

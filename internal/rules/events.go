@@ -144,3 +144,9 @@ func callsMethod(e *event) bool {
 func fromRead(t *interp.Trace, taint interp.Taint, c *interp.Cell) bool {
 	return pick(t.Sources(taint), func(read *event) bool { return read.On(c) }) != nil
 }
+
+func panics(e *event) bool { return e.Kind == interp.Panic && !e.Is(interp.Recovered) }
+
+// settles reports whether e disposes of pending work. In a modest world, whatever
+// a closer calls for each entry does.
+func (f *finder) settles(e *event) bool { return disposes(e) || f.modest && e.Kind == interp.Call }

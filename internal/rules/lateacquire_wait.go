@@ -24,7 +24,7 @@ func (f *finder) uncheckedAdds() {
 		for wait := range each(closer.Events, func(e *event) bool { return e.Kind == interp.Wait && e.Is(interp.Group) && !closer.Fresh(e.Cell) }) {
 			for _, adder := range f.partners(wait.Cell, closer, raises) {
 				pause := pauses(adder.Trace, adder.Event)
-				if len(pause) == 0 || !adder.Op.Background() && !adder.Op.Callback() && !adder.Loops() && (adder.Event.Held == nil || model.IsStart(adder.Op.Func.Base)) {
+				if len(pause) == 0 || !adder.Op.Background() && adder.Op.Kind != explore.Callback && !adder.Loops() && (adder.Event.Held == nil || model.IsStart(adder.Op.Func.Base)) {
 					continue
 				}
 				if d := f.Duel(adder.Trial, closer); d != nil && d.Worth(pause[0], pair(adder.Event, wait)+6, 0) {
@@ -56,10 +56,7 @@ func (f *finder) uncheckedAdd(d *explore.Duel, pause, alone *event) *Race {
 		Message: fmt.Sprintf("%s can run after %s has finished waiting: nothing makes it wait for %s", st.act(at), closer, shortName(subjectName(s))),
 		Help:    fmt.Sprintf("count %s itself before it starts, or check a flag and call %s under a lock that %s takes to set it", shortName(subjectName(s)), st.act(at), closer),
 	}
-	if !f.modest {
-		r.Guess = "that nothing out of sight has stopped " + shortName(subjectName(s))
-	}
-	return r
+	return f.demand(r, false, "that nothing out of sight has stopped "+shortName(subjectName(s)))
 }
 
 // addBeforeCheck finds a WaitGroup.Add from zero that comes just before the

@@ -196,9 +196,9 @@ func (g *gap) lateUseRace(s *stale, act *event, at interp.Site, cause *event, gu
 func innerPanic(g *gap) *Race {
 	var r *Race
 	switch {
-	case g.Rival.Op.Inner() && (g.read.Held == nil) != (g.write.Held == nil):
+	case g.Rival.Op.Kind == explore.Inner && (g.read.Held == nil) != (g.write.Held == nil):
 		r = doubleClose(g)
-	case model.EndsReceiver(g.Rival.Op.Func.Base) && !g.Rival.Op.Inner() && g.read.Synchronised():
+	case model.EndsReceiver(g.Rival.Op.Func.Base) && g.Rival.Op.Kind != explore.Inner && g.read.Synchronised():
 		r = lateUse(g)
 	}
 	if r == nil || r.Guess != "" {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"go/token"
 	"slices"
 
 	"github.com/closerace/closerace/internal/interp"
@@ -69,7 +68,7 @@ func (r *Race) mirrors(other *Race) bool {
 func written(s interp.Site) *model.Instr { return source.Written(s).Instr }
 
 // withOutcomes adds the races that were found by their outcome alone. Their
-// shapes tell races better, so it leaves out those that share two lines with one.
+// shapes tell races better, so it leaves out those that overlap with one.
 func withOutcomes(races, outcomes []*Race) []*Race {
 	for _, r := range outcomes {
 		if r.Guess == "" {
@@ -83,20 +82,18 @@ func withOutcomes(races, outcomes []*Race) []*Race {
 	return races
 }
 
+// overlaps reports whether r has two of other's steps, or the one that goes wrong,
+// or lies in the same function.
 func (r *Race) overlaps(other *Race) bool {
 	shared := 0
 	for _, step := range r.Steps {
-		if slices.ContainsFunc(other.Steps, func(s Step) bool { return s.Pos == step.Pos }) {
-			shared++
+		for _, theirs := range other.Steps {
+			if theirs.Pos != step.Pos {
+				continue
+			} else if shared++; theirs.Fatal {
+				return true
+			}
 		}
 	}
-	return shared > 1 || slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Pos == other.fatal() }) || r.same(other) || source.Host(r.At) == source.Host(other.At)
-}
-
-// fatal returns the position of the step that goes wrong.
-func (r *Race) fatal() token.Pos {
-	if i := slices.IndexFunc(r.Steps, func(s Step) bool { return s.Fatal }); i >= 0 {
-		return r.Steps[i].Pos
-	}
-	return token.NoPos
+	return shared > 1 || r.same(other) || source.Host(r.At) == source.Host(other.At)
 }

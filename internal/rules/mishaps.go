@@ -32,7 +32,7 @@ func (o *crossed) crashes(panic *event) *Race {
 // strands: the subject puts something where nobody will look for it, although
 // the rival disposes of it if it comes earlier, and turns it away if later.
 func (o *crossed) strands() *Race {
-	if rival := o.crossing.Rival; rival == nil || rival.Op.Same(o.Subject.Op) || !o.ByRival(o.write) || !isCloser(rival) && (o.write.Kind != interp.Set || !o.gap().closing()) {
+	if !o.hasOtherRival() || !o.ByRival(o.write) || !isCloser(o.crossing.Rival) && (o.write.Kind != interp.Set || !o.gap().closing()) {
 		return nil
 	}
 	puts := func(e *event) bool {
@@ -57,13 +57,6 @@ func (o *crossed) strands() *Race {
 		}
 	}
 	return nil
-}
-
-// isUnseen reports whether nothing takes back what e has put, or looks at it.
-func isUnseen(s *schedule, put *event) bool {
-	return first(s.Events[put.Index+1:], func(e *event) bool {
-		return concerns(e, put.Cell) && (e.G != put.G && e.Kind != interp.Insert || undoes(e, put))
-	}) == nil
 }
 
 // revives: the subject has looked something up, the rival unlinks it and settles
@@ -141,20 +134,13 @@ func (o *crossed) judgesEntry(act *event) bool {
 // hangs: the subject blocks for good on a channel that the rival has abandoned.
 func (o *crossed) hangs() *Race {
 	stuck := first(o.Events[o.resumes:], func(e *event) bool { return e.Kind == interp.Hang && o.mine(e) })
-	if stuck == nil || o.Lazy || o.crossing.Rival != nil && o.crossing.Rival.Op.Same(o.Subject.Op) || !slices.Contains(o.guarded, stuck) || !o.HasHung(o.schedule) || !o.onlyRacing(o.HasHung) {
+	if stuck == nil || o.Lazy || !o.hasOtherRival() || !slices.Contains(o.guarded, stuck) {
+		return nil
+	}
+	if !o.HasHung(o.schedule) || !o.onlyRacing(o.HasHung) {
 		return nil
 	}
 	st, at := o.tell(o.schedule), source.Written(stuck.Site)
-	if model.IsTeardown(o.Subject.Op.Func.Base) {
-		at = source.Beside(o.read.Site, stuck.Site)
-		st.add(o.read, at, st.seen(o.read))
-		st.show(o.write, st.did(o.write))
-		st.fail(stuck, source.Written(stuck.Site), "blocks for ever")
-		r := snapshotRace(st, at, o.read, o.write, stuck, "")
-		r.Message = fmt.Sprintf("%s is read before %s and not again: if %s changes it in between, the wait never ends", st.name(o.read), st.act(source.Written(stuck.Site)), rivalName(o.schedule, o.write))
-		r.Help = fmt.Sprintf("wait on a sync.Cond, in a loop that tests %s", st.name(o.read))
-		return r
-	}
 	st.check(o.read, stuck)
 	st.show(o.write, st.did(o.write))
 	st.fail(stuck, at, "blocks for ever")

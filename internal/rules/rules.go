@@ -64,19 +64,11 @@ func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
 
 // FindIn is Find for the types that want accepts. It shows each world to also.
 func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool, also func(*explore.World)) ([]*Race, []explore.Note) {
-	f := &finder{files: files, pkg: pkg, brief: isBrief(pkg)}
+	f := &finder{files: files, brief: isBrief(pkg)}
 	notes := explore.Package(pkg, want, func(w *explore.World) {
-		f.World, f.modest, f.compact = w, isModest(w), isCompact(w)
+		f.World, f.modest = w, isModest(w)
 		for g := range f.gaps {
-			if op := g.Subject.Op; op.Reaper() || g.Rival != nil && g.Rival.Op.Member() && !isSmall(op.Func) {
-				f.add(staleShutdown(g))
-				continue
-			}
-			if g.Subject.Op.Inner() {
-				f.add(innerPanic(g))
-				continue
-			}
-			for _, rule := range []func(*gap) *Race{doubleClose, lateAcquire, lateUse, staleShutdown, staleCopy} {
+			for _, rule := range g.rules() {
 				f.add(rule(g))
 			}
 		}
@@ -89,45 +81,61 @@ func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool,
 	return withOutcomes(merge(f.races), f.outcomes), notes
 }
 
-type finder struct {
-	*explore.World
-	brief           bool // the package is
-	pkg             *model.Package
-	files           source.Files
-	races           []*Race
-	outcomes        []*Race
-	modest, compact bool // what the world is
+// rules returns those that can be trusted with the gap's two operations.
+func (g *gap) rules() []func(*gap) *Race {
+	switch op := g.Subject.Op; {
+	case op.Kind == explore.Inner:
+		return []func(*gap) *Race{innerPanic}
+	case op.Kind == explore.Reaper, g.Rival != nil && g.Rival.Op.Kind == explore.Member && !isSmall(op.Func):
+		return []func(*gap) *Race{staleShutdown}
+	}
+	return []func(*gap) *Race{doubleClose, lateAcquire, lateUse, staleShutdown, staleCopy}
 }
 
+type finder struct {
+	*explore.World
+	files  source.Files
+	brief  bool // the package is
+	modest bool // the world is
+
+	races    []*Race // found by their shape
+	outcomes []*Race // found by their outcome alone
+}
+
+// add keeps the best telling of each race.
 func (f *finder) add(r *Race) {
-	if r == nil || !source.IsLocal(r.At) {
+	if !f.accepts(r) {
 		return
 	}
 	i := slices.IndexFunc(f.races, func(old *Race) bool { return old.Check == r.Check && old.At.Instr == r.At.Instr })
-	r.Type, r.Writes = f.Type, []interp.Site{r.Write}
-	f.tag(r) // TMP
-	if i >= 0 {
-		f.races[i].Writes = append(f.races[i].Writes, r.Write)
-	}
 	if i < 0 {
 		f.races = append(f.races, r)
-	} else if old := f.races[i]; old.Guess != "" && r.Guess == "" || old.Guess == r.Guess && old.checksInLock() && !r.checksInLock() {
+		return
+	}
+	old := f.races[i]
+	old.Writes = append(old.Writes, r.Write)
+	if old.Guess != "" && r.Guess == "" || old.Guess == r.Guess && old.checksInLock() && !r.checksInLock() {
 		r.Writes, f.races[i] = old.Writes, r
 	}
+}
+
+func (f *finder) addOutcome(r *Race) {
+	if f.accepts(r) && !slices.ContainsFunc(f.outcomes, func(old *Race) bool { return old.At.Instr == r.At.Instr && old.Guess == r.Guess }) {
+		f.outcomes = append(f.outcomes, r)
+	}
+}
+
+// accepts reports whether r is a race in this package, and notes where it was found.
+func (f *finder) accepts(r *Race) bool {
+	if r == nil || !source.IsLocal(r.At) {
+		return false
+	}
+	r.Type, r.Writes = f.Type, []interp.Site{r.Write}
+	return true
 }
 
 // checksInLock reports whether the stale read is inside an imported function
 // that waits, such as a semaphore's. Any other read tells the race better.
 func (r *Race) checksInLock() bool {
 	return r.Read.Func().Source == nil && r.Read.Func().Effects.Has(model.Waits)
-}
-
-func (f *finder) addOutcome(r *Race) {
-	if r != nil && source.IsLocal(r.At) {
-		r.Type, r.Writes = f.Type, []interp.Site{r.Write}
-		f.tag(r) // TMP
-		r.Message = "OUT " + r.Message
-		f.demand(r, false, "that nothing elsewhere in the package rules it out")
-		f.outcomes = append(f.outcomes, r)
-	}
 }

@@ -107,13 +107,18 @@ func over(s *schedule, e *event) bool {
 // missed returns a step that one party takes, on account of what it read from
 // c, in the schedule complete but not in the schedule racy.
 func missed(complete, racy *schedule, c *interp.Cell, by func(*schedule, *event) bool) *event {
+	return missedStep(complete, racy, c, by, handles)
+}
+
+// missedStep is missed for the steps that match.
+func missedStep(complete, racy *schedule, c *interp.Cell, by func(*schedule, *event) bool, match func(*event) bool) *event {
 	for i := range complete.Events {
 		read := &complete.Events[i]
 		if read.Kind != interp.Read || !read.On(c) || !by(complete, read) {
 			continue
 		}
 		if e := pick(dependents(complete.Trace, read), func(e *event) bool {
-			return handles(e) && first(racy.Events, func(other *event) bool {
+			return match(e) && first(racy.Events, func(other *event) bool {
 				return by(racy, other) && other.Kind == e.Kind && other.Site.Hash() == e.Site.Hash() && sameOperands(other, e)
 			}) == nil
 		}); e != nil {
@@ -163,4 +168,11 @@ func cause(s *schedule, panic *event) (step, read *event) {
 		}
 	}
 	return nil, nil
+}
+
+// isUnseen reports whether nothing takes back what e has put, or looks at it.
+func isUnseen(s *schedule, put *event) bool {
+	return first(s.Events[put.Index+1:], func(e *event) bool {
+		return concerns(e, put.Cell) && (e.G != put.G && e.Kind != interp.Insert || undoes(e, put))
+	}) == nil
 }

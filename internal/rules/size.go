@@ -2,7 +2,6 @@ package rules
 
 import (
 	"github.com/closerace/closerace/internal/explore"
-	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
 )
 
@@ -26,24 +25,6 @@ func isModest(w *explore.World) bool {
 	}
 	return total < 500
 }
-
-// isCompact reports whether the world's operations, between them, take few
-// enough steps to be crossed at each.
-func isCompact(w *explore.World) bool {
-	steps := map[*model.Instr]bool{}
-	for _, t := range w.Trials {
-		for i := range t.Events {
-			if steps[t.Events[i].Site.Instr] = true; len(steps) > 120 {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// settles reports whether e disposes of pending work. In a modest world, whatever
-// a closer calls for each entry does.
-func (f *finder) settles(e *event) bool { return disposes(e) || f.modest && e.Kind == interp.Call }
 
 // isBrief reports whether a package is two or three hundred lines at most.
 func isBrief(pkg *model.Package) bool { return pkg.Weight < 450 }

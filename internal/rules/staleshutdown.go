@@ -99,7 +99,7 @@ func (g *gap) controlOf(s *stale, act *event) *schedule {
 	}
 	on := s.On(s.read)
 	test := last(s.Events[:act.Index], func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) && act.G.Descends(e.G) })
-	if prevents(control, act) && (spares(control, act, s.read) || g.compact && test != nil && spares(control, act, test)) {
+	if prevents(control, act) && (spares(control, act, s.read) || g.brief && test != nil && spares(control, act, test)) {
 		return control
 	}
 	// A worker that retires when it runs dry does so in the end either way, but

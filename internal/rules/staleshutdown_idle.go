@@ -101,7 +101,7 @@ func (g *gap) idleEntry() bool {
 // the two are meant to agree.
 func (g *gap) disarms() bool {
 	w := g.write
-	if w == nil || w.Held == nil || !g.Subject.Op.Background() || !g.compact || named(w, g.Rival) {
+	if w == nil || w.Held == nil || !g.Subject.Op.Background() || !g.brief || named(w, g.Rival) {
 		return false
 	}
 	timedOut := w.Kind == interp.Close && first(g.Subject.Events[g.read.Index:], func(e *event) bool {

@@ -15,7 +15,7 @@ func (g *gap) mayTearDown(e *event) bool {
 
 // follows reports whether a teardown is near enough to a check to be its purpose.
 func (g *gap) follows(read, e *event) bool {
-	if g.compact {
+	if g.brief {
 		return within(maxCalls+1, read, e)
 	}
 	return within(maxCalls-1, read, e)

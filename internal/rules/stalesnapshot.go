@@ -68,7 +68,7 @@ func (f *finder) partners(c *interp.Cell, other *explore.Trial, match func(*even
 	var list []explore.Touch
 	count := map[*model.Instr]int{}
 	for _, t := range f.Touches(c) {
-		if t.Leads() && !t.Op.Reaper() && !t.Op.Inner() && !t.Op.Same(other.Op) && t.Event.Site.Depth() <= explore.Reach+1 && match(t.Event) && len(list) < maxRivals {
+		if t.Leads() && !t.Op.StandsIn() && !t.Op.Same(other.Op) && t.Event.Site.Depth() <= explore.Reach+1 && match(t.Event) && len(list) < maxRivals {
 			if count[t.Event.Site.Instr]++; count[t.Event.Site.Instr] <= 4 {
 				list = append(list, t)
 			}

@@ -18,7 +18,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 		if !t.Leads() {
 			continue
 		}
-		mayImagine := f.Lazy && (!f.Alone || isTiny(t.Op.Func)) && !t.Op.Reaper() && !t.Op.Inner() && !isLarge(t.Op.Func)
+		mayImagine := f.Lazy && (!f.Alone || isTiny(t.Op.Func)) && !t.Op.StandsIn() && !isLarge(t.Op.Func)
 		seen := map[uint64]bool{}
 		for read := range each(t.Events, maybeShared) {
 			if t.Private(read.Cell) || seen[outcome(read)] {

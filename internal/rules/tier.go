@@ -64,23 +64,19 @@ func staysBehind(s *stale, sweep, act *event) bool {
 		return false
 	}
 	next := first(s.Events[act.Index:], func(e *event) bool { return e.G == act.G && (e.Kind == interp.Wait || undoes(e, act)) })
-	if next != nil && next.Kind == interp.Wait && next.Is(interp.Forced) && fromValue(next, act) {
+	if next != nil && next.Kind == interp.Wait && next.Is(interp.Forced) && len(next.Site.Instr.Cases) > 0 && !act.Value.IsConstant() {
 		return true
 	}
 	seen := map[*model.Func]bool{}
 	for site := act.Site; site.In != nil; site = site.In.Caller {
 		for in := range site.In.Func.Instrs {
-			if in.Func != nil && in != site.Instr && (in.Pos > site.Instr.Pos || in.Op == model.Defer) && removes(in.Func, act.Cell.Field, 2*maxCalls, seen) {
+			later := in.Pos > site.Instr.Pos || in.Op == model.Defer || in.Op == model.Closure && in.Func.Source != nil && in.Func.Source.Pos > site.Instr.Pos
+			if in.Func != nil && later && removes(in.Func, act.Cell.Field, 2*maxCalls, seen) {
 				return false
 			}
 		}
 	}
 	return true
-}
-
-// fromValue reports whether a wait could be for an answer to the entry.
-func fromValue(wait, entry *event) bool {
-	return len(wait.Site.Instr.Cases) > 0 && !entry.Value.IsConstant()
 }
 
 // removes reports whether fn, or a callee down to the given depth, deletes from a table.
