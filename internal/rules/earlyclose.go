@@ -148,6 +148,5 @@ func (f *finder) earlyCloseRace(s *schedule, order, teardown, wait, use *event) 
 		Message: fmt.Sprintf("%s comes before %s, which waits for %s: it can still %s", st.act(at), st.act(waitAt), shortName(subjectName(s)), outcome),
 		Help:    fmt.Sprintf("move %s after %s", st.act(at), st.act(waitAt)),
 	}
-	plain := teardown.Site.In == wait.Site.In && len(teardown.Site.Instr.Args) == 1 // x.Close(), and then the wait
-	return f.demand(r, use.Kind == interp.Panic || plain, "that "+st.name(teardown)+" must not be used after its teardown")
+	return f.demand(r, use.Kind == interp.Panic || endsForGood(teardown, wait), "that "+st.name(teardown)+" must not be used after its teardown")
 }

@@ -141,7 +141,9 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 	if r.Guess == "" && h.unproven && !g.modest {
 		r.Guess = "that it matters although " + rivalName(s.schedule, closer) + " does nothing about it"
 	}
-	g.demand(r, !h.unproven && !h.weak, "that nothing later makes up for it")
+	// A count under the lock of its gate is meant to be exact, whoever reads it.
+	exact := act.Kind == interp.Increment && !act.Is(interp.Group) && s.read.Held != nil
+	g.demand(r, (!h.unproven || exact) && !h.weak, "that nothing later makes up for it")
 	g.demand(r, s.read.Synchronised() && act.Synchronised() || act.Kind == interp.Set || act.Kind == interp.Send, overlap(s))
 	// Large code that takes no lock here has more likely ruled the overlap out.
 	if r.Guess == "" && !act.Synchronised() && act.Kind != interp.Send && isLarge(at.In.Func) {

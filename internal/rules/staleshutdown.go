@@ -76,7 +76,7 @@ func (g *gap) staleShutdownRace(s *stale, act *event, at interp.Site) *Race {
 	if r.Guess == "" && g.onlyForgets(s, act) {
 		r.Guess = "that the entry cannot simply be made again"
 	}
-	g.demand(r, g.isLastOut(s, act), "that the check of "+st.name(s.read)+" is a test for idleness")
+	g.demand(r, g.testsIdleness(s, act), "that the check of "+st.name(s.read)+" is a test for idleness")
 	if g.Rival != nil {
 		r.Help += fmt.Sprintf(": set a flag that %s tests, or detach the resource", rival)
 	}

@@ -42,16 +42,31 @@ func interrupts(closer, input *model.Func) bool {
 	return model.EndsReceiver(closer.Base) && model.IsInput(input.Base) && !model.IsStart(input.Base)
 }
 
-// isLastOut reports whether the subject has itself just lowered what it finds
-// empty, or evicts by the clock. Other tests for zero are seldom about idleness.
-func (g *gap) isLastOut(s *stale, act *event) bool {
-	if g.expires() {
-		return s.write.Kind == interp.Insert && act.On(s.write.Cell) || s.write.Kind != interp.Insert && pick(s.guarded, closes) != nil && !fromRead(s.Trace, s.write.Guard, s.read.Cell)
+// testsIdleness reports whether the check is plainly about being in use: the
+// subject is the last one out, or evicts by the clock, or does little else.
+func (g *gap) testsIdleness(s *stale, act *event) bool {
+	w, small := s.write, isSmall(g.Subject.Op.Func)
+	switch {
+	case g.expires() && w.Kind == interp.Insert:
+		return act.On(w.Cell)
+	case g.expires():
+		// A renewal that tests the same deadline cannot come after it has passed.
+		return (pick(s.guarded, closes) != nil || small && act.Kind == interp.Set) && !fromRead(s.Trace, w.Guard, s.read.Cell)
+	case small && (w.Kind != interp.Increment || g.givenBack(w.Cell)) && (w.Kind != interp.Insert || s.read.Is(interp.Whole) || shape(w.Cell) == model.List):
+		return true
 	}
 	return first(s.Events[:act.Index], func(e *event) bool {
 		lowers := e.Kind == interp.Decrement || e.Kind == interp.Remove
 		return lowers && e.G == s.read.G && e.On(s.read.Cell) && (e.Index < s.read.Index || e.Key == s.read.Key)
 	}) != nil
+}
+
+// endsForGood reports whether an unknown teardown is a closer's, and is not meant
+// to interrupt a transfer, as closing something that can be read may be.
+func endsForGood(teardown, wait *event) bool {
+	in := teardown.Site.Instr
+	readable := in.Type != nil && in.Type.Method("Read") != nil
+	return len(in.Args) == 1 && (teardown.Site.In == wait.Site.In || !readable && teardown.G.Main && teardown.G.Origin.In == nil)
 }
 
 // staysBehind reports whether a late entry is left for good: its operation has
