@@ -55,6 +55,7 @@ func (g *gap) doubleCloseRace(s *stale, act, earlier *event, note, guess string)
 		Message: fmt.Sprintf("%s can run twice%s, when %s passes the same check: %s", st.act(at), outcome, other, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("claim the teardown in one step: with sync.Once, a compare-and-swap, or by testing and setting %s under one lock", st.name(s.read)),
 	}
+	g.demand(r, act.Kind != interp.Decrement, "that "+st.name(act)+" counts this object")
 	return g.demand(r, g.invitesOverlap(s), overlap(s))
 }
 

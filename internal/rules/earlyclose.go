@@ -148,5 +148,6 @@ func (f *finder) earlyCloseRace(s *schedule, order, teardown, wait, use *event) 
 		Message: fmt.Sprintf("%s comes before %s, which waits for %s: it can still %s", st.act(at), st.act(waitAt), shortName(subjectName(s)), outcome),
 		Help:    fmt.Sprintf("move %s after %s", st.act(at), st.act(waitAt)),
 	}
+	f.demand(r, isClosing(order.G), "that "+shortName(threadName(order.G))+" can run at the same time as "+shortName(subjectName(s)))
 	return f.demand(r, use.Kind == interp.Panic || endsForGood(teardown, wait), "that "+st.name(teardown)+" must not be used after its teardown")
 }

@@ -67,6 +67,9 @@ func clears(e *event) bool {
 	if e.Kind != interp.Set && e.Kind != interp.Remove || !e.Value.IsZero() || e.Is(interp.FromZero) {
 		return false
 	}
+	if f := e.Cell.Field; f != nil && f.Target != "" && f.Target == f.Owner && e.Cell.Object().Parent != nil {
+		return false // a link in a list
+	}
 	return holdsResource(e.Cell) || shape(e.Cell) == model.Map || shape(e.Cell) == model.List
 }
 

@@ -113,6 +113,7 @@ func (g *gap) checked() bool {
 // can overlap. A synchronised check says that they are meant to.
 func (g *gap) sharing(s *stale) string {
 	switch {
+	case !g.brief && g.leavesLockingToCallers(s):
 	case g.brief && (!s.read.G.Main || g.Subject.Op.Background() || g.Rival != nil && g.Rival.Op.Background()) && !g.Lazy:
 		return "" // the code itself has set the two going
 	case g.Rival != nil && s.write != nil && !s.write.Synchronised() && !s.read.Is(interp.Atomic) && isLoose(s.read.Cell):

@@ -66,7 +66,7 @@ func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
 	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)) && (g.modest || leaves || g.closing()):
 		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down", weak: !g.givenBack(act.Cell) || s.write.Kind == interp.Remove && !s.On(look).In(s.write.Guard)}
 	case act.Is(interp.FromZero) && !isGate && checked && g.closing():
-		return harm{witness: look, when: "has seen nobody", note: "nobody waits for it"}
+		return harm{witness: look, when: "has seen nobody", note: "nobody waits for it", weak: !g.modest}
 	}
 	return harm{}
 }

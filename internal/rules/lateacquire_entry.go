@@ -64,8 +64,7 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 	sweep, inserts, unlists := s.sweepOf(c, act), act.Kind == interp.Insert, s.write.Kind == interp.Remove
 	if e := missed(inTime, s.schedule, c, (*schedule).ByRival); sweep != nil && e != nil {
 		if inserts && g.settles(e) || !unlists && (closes(e) || e.Kind == interp.Wait) {
-			// A rival that only unlists something must be seen to close what it held.
-			ends := disposes(e) && (inserts || !e.Is(interp.Cancels)) && (!unlists || missedStep(inTime, s.schedule, c, (*schedule).ByRival, closes) != nil)
+			ends := missedStep(inTime, s.schedule, c, (*schedule).ByRival, func(e *event) bool { return endsEntry(e, sweep, inserts, unlists) }) != nil
 			whole := sweep.Is(interp.Whole) || shape(c) != model.Map
 			return harm{witness: sweep, when: "has swept it", note: "nothing will collect it", weak: !ends || !whole || !staysBehind(s, sweep, act)}
 		}

@@ -64,7 +64,7 @@ func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
 
 // FindIn is Find for the types that want accepts. It shows each world to also.
 func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool, also func(*explore.World)) ([]*Race, []explore.Note) {
-	f := &finder{files: files, brief: isBrief(pkg)}
+	f := &finder{files: files, types: pkg.Types, brief: isBrief(pkg)}
 	notes := explore.Package(pkg, want, func(w *explore.World) {
 		f.World, f.modest = w, isModest(w)
 		for g := range f.gaps {
@@ -95,6 +95,7 @@ func (g *gap) rules() []func(*gap) *Race {
 type finder struct {
 	*explore.World
 	files  source.Files
+	types  []*model.Type
 	brief  bool // the package is
 	modest bool // the world is
 

@@ -38,7 +38,7 @@ func (g *gap) ownsReference(s *stale) bool {
 	if after != nil && first(after.Events[after.Begins:], func(e *event) bool { return after.ByRival(e) && registers(e) }) != nil {
 		return false // it opens anew, so zero is a state like any other
 	}
-	return after == nil || first(after.Events[after.Begins:], func(e *event) bool {
+	return after == nil || after.Rival.Crashed || first(after.Events[after.Begins:], func(e *event) bool {
 		return after.ByRival(e) && e.Kind == interp.Increment && e.On(s.write.Cell) && e.Value.Digest() == s.write.Value.Digest()
 	}) != nil
 }

@@ -33,6 +33,8 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 	switch {
 	case e.Kind == interp.Remove && e.On(s.write.Cell) && shape(e.Cell) == model.Map && s.write.Kind == interp.Insert && !e.Is(interp.Whole):
 		return e.Value.Digest() == s.write.Value.Digest() || e.Value.IsConstant()
+	case e.Kind == interp.Remove && shape(e.Cell) == model.List && !byName && !e.Value.IsZero() && owner(e.Cell) != owner(s.read.Cell):
+		return false // it takes one from a stock
 	case closes(e), resets(e), e.Kind == interp.Remove:
 		return g.Twice || !rivalDid(func(r *event) bool { return r.Site.Instr == e.Site.Instr && r.Kind == e.Kind })
 	case e.Kind == interp.Call:

@@ -103,7 +103,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 		return nil
 	}
 	r := f.snapshotStory(s, read, add, outermostWait(s, wait, s.Rival))
-	return f.demand(r, add.Kind == interp.Insert || !model.IsStart(d.Subject.Op.Func.Base), "that what is added needs the same treatment")
+	return f.demand(r, isClosing(s.Rival) && (add.Kind == interp.Insert || !model.IsStart(d.Subject.Op.Func.Base)), "that what is added needs the same treatment")
 }
 
 func (f *finder) snapshotStory(s *schedule, read, add, wait *event) *Race {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/closerace/closerace/internal/interp"
 	"github.com/closerace/closerace/internal/model"
+	"github.com/closerace/closerace/internal/source"
 )
 
 // A schedule shows that a race is possible, not that it matters. In a brief
@@ -20,6 +21,24 @@ func (f *finder) demand(r *Race, evidence bool, guess string) *Race {
 		r.Guess = cmp.Or(r.Guess, guess)
 	}
 	return r
+}
+
+// leavesLockingToCallers reports whether one side lacks a lock that the other
+// holds, in a way that suggests that its callers take it.
+func (g *gap) leavesLockingToCallers(s *stale) bool {
+	w := s.write
+	if g.Rival == nil || w == nil {
+		return false
+	} else if s.read.Held != nil && !w.Synchronised() && w.Kind != interp.Close && w.G.Main && !g.Rival.Op.Background() {
+		return true
+	}
+	for h := w.Held; h != nil; h = h.Next {
+		takes := func(e *event) bool { return s.BySubject(e) && e.Kind == interp.Lock && e.On(h.Lock) }
+		if first(s.Events, takes) == nil && h.Lock.Field != nil && g.calledUnder(h.Lock.Field, g.Subject.Op.Func) {
+			return true
+		}
+	}
+	return false
 }
 
 // invitesOverlap reports whether the code expects the two closers at once: the
@@ -48,11 +67,13 @@ func (g *gap) testsIdleness(s *stale, act *event) bool {
 	w, small := s.write, isSmall(g.Subject.Op.Func)
 	switch {
 	case g.expires() && w.Kind == interp.Insert:
-		return act.On(w.Cell)
+		return act.On(w.Cell) && (small || s.read.Is(interp.Whole))
 	case g.expires():
 		// A renewal that tests the same deadline cannot come after it has passed.
 		return (pick(s.guarded, closes) != nil || small && act.Kind == interp.Set) && !fromRead(s.Trace, w.Guard, s.read.Cell)
-	case small && (w.Kind != interp.Increment || g.givenBack(w.Cell)) && (w.Kind != interp.Insert || s.read.Is(interp.Whole) || shape(w.Cell) == model.List):
+	case w.Kind == interp.Increment && !g.givenBack(w.Cell), w.Kind == interp.Insert && !s.read.Is(interp.Whole) && shape(w.Cell) != model.List:
+		return false // a flag that is raised by adding, or the look-up of one entry
+	case small:
 		return true
 	}
 	return first(s.Events[:act.Index], func(e *event) bool {
@@ -61,12 +82,39 @@ func (g *gap) testsIdleness(s *stale, act *event) bool {
 	}) != nil
 }
 
+// isClosing reports whether g could be a closer: it is not a call that is named
+// like one that fetches input.
+func isClosing(g *interp.Goroutine) bool {
+	return g.Entry == nil || !model.IsInput(g.Entry.Base) || model.IsStart(g.Entry.Base)
+}
+
 // endsForGood reports whether an unknown teardown is a closer's, and is not meant
 // to interrupt a transfer, as closing something that can be read may be.
 func endsForGood(teardown, wait *event) bool {
 	in := teardown.Site.Instr
 	readable := in.Type != nil && in.Type.Method("Read") != nil
 	return len(in.Args) == 1 && (teardown.Site.In == wait.Site.In || !readable && teardown.G.Main && teardown.G.Origin.In == nil)
+}
+
+// hasOwnGate reports whether act lies in another package, behind a flag of that
+// package. If there is a race, it is found there.
+func hasOwnGate(s *stale, act *event) bool {
+	return !source.IsLocal(act.Site) && pick(s.Sources(act.Guard), func(e *event) bool {
+		kind := shape(e.Cell)
+		return e.Index > s.read.Index && e.Site.In == act.Site.In && e.Synchronised() && !e.On(act.Cell) && (kind == model.Bool || kind == model.Int)
+	}) != nil
+}
+
+// endsEntry reports whether e, a step of a sweep, ends something that would
+// otherwise stay open. A rival that only unlists its owner must be seen to close it.
+func endsEntry(e, sweep *event, inserts, unlists bool) bool {
+	switch {
+	case closes(e):
+		return inserts || !e.Is(interp.Cancels)
+	case unlists:
+		return false
+	}
+	return e.Kind == interp.Send || e.Kind == interp.Wait || handles(e) && inside(e.Site, source.Beside(e.Site, sweep.Site), model.IsTeardown)
 }
 
 // staysBehind reports whether a late entry is left for good: its operation has
@@ -82,33 +130,13 @@ func staysBehind(s *stale, sweep, act *event) bool {
 	if next != nil && next.Kind == interp.Wait && next.Is(interp.Forced) && len(next.Site.Instr.Cases) > 0 && !act.Value.IsConstant() {
 		return true
 	}
-	seen := map[*model.Func]bool{}
 	for site := act.Site; site.In != nil; site = site.In.Caller {
 		for in := range site.In.Func.Instrs {
 			later := in.Pos > site.Instr.Pos || in.Op == model.Defer || in.Op == model.Closure && in.Func.Source != nil && in.Func.Source.Pos > site.Instr.Pos
-			if in.Func != nil && later && removes(in.Func, act.Cell.Field, 2*maxCalls, seen) {
+			if in.Func != nil && later && removes(in.Func, act.Cell.Field) {
 				return false
 			}
 		}
 	}
 	return true
-}
-
-// removes reports whether fn, or a callee down to the given depth, deletes from a table.
-func removes(fn *model.Func, table *model.Field, depth int, seen map[*model.Func]bool) bool {
-	if seen[fn] {
-		return false
-	}
-	seen[fn] = true
-	uses, deletes := false, false
-	for in := range fn.Instrs {
-		uses = uses || in.Op == model.FieldAddr && in.Field == table
-		if in.Func != nil {
-			deletes = deletes || in.Func.Name == "delete" || strings.HasPrefix(in.Func.Name, "sync.Map.") && strings.HasSuffix(in.Func.Name, "Delete")
-			if depth > 0 && in.Func.Effects.Has(model.Writes) && removes(in.Func, table, depth-1, seen) {
-				return true
-			}
-		}
-	}
-	return uses && deletes
 }
