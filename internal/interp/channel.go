@@ -158,6 +158,14 @@ func (m *Machine) chooseReady(in *model.Instr, offers []offer) int {
 			best = i
 		}
 	}
+	if best >= 0 && offers[best].send && offers[best].ch.lazy && !offers[best].ch.closed && in.Flags.Has(model.Polls) && m.site.Func().Effects.Has(model.Spawns) {
+		// If it is full, a goroutine may take the send over. That is for the route to say.
+		routed, isRouted := m.routed()
+		full := isRouted && routed < 0
+		if m.fork(-1, full, 1); full {
+			return -1
+		}
+	}
 	// A channel that is unknown may as well be full, if more lies beyond another case.
 	if best >= 0 && offers[best].send && offers[best].ch.lazy && !offers[best].ch.closed && !in.Flags.Has(model.Polls) {
 		for i, o := range offers {

@@ -1,6 +1,10 @@
 package interp
 
-import "github.com/closerace/closerace/internal/model"
+import (
+	"go/token"
+
+	"github.com/closerace/closerace/internal/model"
+)
 
 // Imagine returns a goroutine that takes the given locks and changes c, the
 // way that code which is not written yet would.
@@ -31,6 +35,8 @@ func imagine(m *Machine, c *Cell, call *primitiveCall) {
 		m.insert(c, novel, novel, 0, 0)
 	case shape == model.Bool:
 		m.store(c, boolean(m.resolve(c.val).isNil()), 0, 0)
+	case shape == model.Int && c.Field.Usage.Has(model.Decremented):
+		m.store(c, m.binary(token.ADD, c.val, integer(1)), 0, 0)
 	case shape == model.List:
 		grown := Value{kind: slice, cell: m.alloc(1), n: 1}
 		m.kid(grown.cell, 0, nil).val = novel

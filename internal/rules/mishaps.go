@@ -45,7 +45,7 @@ func (o *crossed) strands() *Race {
 		use := missed(o.serial()[0], o.schedule, act.Cell, func(_ *schedule, e *event) bool { return e.G.ID != act.G.ID })
 		if use == nil || !disposes(use) && (act.Kind != interp.Insert || use.Kind == interp.Return) || !o.onlyRacing(func(s *schedule) bool {
 			put := first(s.Events, func(e *event) bool { return e.Site.Instr == act.Site.Instr && puts(e) && isUnseen(s, e) })
-			return put != nil && first(s.Events, func(e *event) bool { return e.G == put.G && e.Kind == use.Kind && e.On(use.Cell) }) == nil
+			return put != nil && (!s.Fresh(put.Cell) || o.Fresh(act.Cell)) && first(s.Events, func(e *event) bool { return e.G == put.G && e.Kind == use.Kind && e.On(use.Cell) }) == nil
 		}) {
 			continue
 		}
@@ -100,7 +100,8 @@ func (o *crossed) destroys() *Race {
 		replaced := first(o.Events[o.Switch:act.Index], func(e *event) bool {
 			return o.theirs(e) && e.Kind == interp.Insert && e.On(act.Cell) && e.Value.Digest() == act.Value.Digest()
 		}) != nil
-		refreshed := !w.On(act.Cell) && hangsFrom(w.Cell, act.Value) && shape(w.Cell) == model.Time
+		refreshed := !w.On(act.Cell) && hangsFrom(w.Cell, act.Value) && w.Kind == interp.Set && !w.Value.IsConstant() &&
+			(shape(w.Cell) == model.Time || shape(w.Cell) == model.Int)
 		if !replaced && !refreshed || !o.judgesEntry(act) || o.claims(act) || o.gap().excuses(o.stale, act) || len(o.serial()) == 0 {
 			continue
 		}

@@ -31,7 +31,7 @@ func (s *stale) heldUp(act *event) bool {
 // holds a reference may take one, and zero is final.
 func (g *gap) ownsReference(s *stale) bool {
 	inOneStep := s.read.Is(interp.Atomic) && s.Events[s.read.Index+1].Kind == interp.Decrement && s.Events[s.read.Index+1].Key == s.read.Key
-	if s.write.Kind != interp.Increment || !usage(s.write.Cell).Has(model.Seeded) && !inOneStep {
+	if g.Rival == nil || s.write.Kind != interp.Increment || !usage(s.write.Cell).Has(model.Seeded) && !inOneStep {
 		return false
 	}
 	after := g.Interleave(nil, nil)

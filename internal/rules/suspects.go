@@ -182,7 +182,7 @@ func unwritten(read *event) bool {
 		return made && (!read.Is(interp.Atomic) || read.Site.Instr.Flags.Has(model.Polls))
 	case model.Map:
 		isMap := !c.IsPart() || read.Is(interp.Atomic|interp.Whole) // and not the field that holds it
-		return isMap && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered))
+		return isMap && (read.Is(interp.Whole) || c.Field.Usage.Never(model.Lowered) || isTiny(read.Site.Func()))
 	case model.Pointer, model.Interface:
 		return c.IsPart() && c.Field.Usage.Has(model.Compared)
 	}
