@@ -5,6 +5,7 @@ package facts
 import (
 	"fmt"
 	"go/types"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -79,7 +80,12 @@ func isStd(pass *analysis.Pass) bool {
 		return false
 	}
 	name := strings.ReplaceAll(pass.Fset.File(pass.Files[0].FileStart).Name(), `\`, "/")
-	return strings.Contains(name, "/src/"+path+"/") && !strings.Contains(name, "/testdata/")
+	root, _, ok := strings.Cut(name, "/src/"+path+"/")
+	if !ok {
+		return false
+	}
+	_, err := os.Stat(root + "/src/runtime/runtime.go")
+	return err == nil
 }
 
 // imports decodes the facts of a package's direct imports, on demand.

@@ -14,7 +14,7 @@ var (
 	queryWords = set("add can get has is must needs new on register set should wait was will with")
 	partVerbs  = set("cancel delete deregister detach drop evict purge remove unregister unsubscribe")
 	stateWords = set("addr context done err error has id is len name state stats status string")
-	startVerbs = set("begin connect init initialize listen loop open run serve setup start")
+	startVerbs = set("begin connect init initialize listen loop open restart run serve setup start")
 	inputVerbs = set("accept consume decode fetch listen next poll read receive recv run scan serve wait watch")
 )
 

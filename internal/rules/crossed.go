@@ -19,7 +19,7 @@ type crossed struct {
 }
 
 // overlaps yields the subject's stale reads, the latest first: those that others
-// outdate during the pause, and that it goes on to act on.
+// outdate during the pause, and on which anything depends.
 func (c *crossing) overlaps(s *schedule) iter.Seq[*crossed] {
 	return func(yield func(*crossed) bool) {
 		resumes := len(s.Events)
@@ -35,7 +35,7 @@ func (c *crossing) overlaps(s *schedule) iter.Seq[*crossed] {
 			if write == nil {
 				continue
 			}
-			if guarded := dependents(s.Trace, read); len(guarded) > 0 && guarded[len(guarded)-1].Index >= resumes {
+			if guarded := dependents(s.Trace, read); len(guarded) > 0 {
 				if found++; !yield(&crossed{c, &stale{s, read, write, guarded}, resumes}) {
 					return
 				}

@@ -55,7 +55,7 @@ func needs(e, teardown *event) bool {
 		return e.Kind == interp.Send
 	case interp.Call:
 		return callsMethod(teardown) && model.EndsReceiver(teardown.Callee.Base) && e.Kind == interp.Call && e.Callee != nil && !closes(e) &&
-			!model.IsInput(e.Callee.Base) && !model.IsQuery(e.Callee.Base)
+			!model.IsInput(e.Callee.Base) && !asks(e)
 	}
 	return e.Kind == interp.Read
 }

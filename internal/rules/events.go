@@ -143,6 +143,13 @@ func callsMethod(e *event) bool {
 	return e.Kind == interp.Call && e.Callee != nil && e.Callee.Recv != ""
 }
 
+// asks reports whether a call only tells something: by its name, or because it
+// takes nothing, gives a value and cannot fail.
+func asks(e *event) bool {
+	in := e.Site.Instr
+	return model.IsQuery(e.Callee.Base) || len(in.Args) == 1 && in.Results == 1 && in.Flags.Has(model.Yields)
+}
+
 // fromRead reports whether a read of c is among the sources of a taint.
 func fromRead(t *interp.Trace, taint interp.Taint, c *interp.Cell) bool {
 	return pick(t.Sources(taint), func(read *event) bool { return read.On(c) }) != nil
