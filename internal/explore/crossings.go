@@ -41,7 +41,10 @@ func (w *World) cross(d *Duel, yield func(*Duel, []*interp.Event)) {
 	if w.Lazy {
 		id++
 	}
-	if w.played[id] || w.crossingSteps > maxCrossingSteps {
+	if w.played[id] {
+		return
+	} else if w.crossingSteps > maxCrossingSteps {
+		w.note(d.Subject.Op.Func, "not switched at every step: the search of its type ran out of steps")
 		return
 	}
 	w.played[id] = true

@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/closerace/closerace/internal/model"
 )
@@ -131,11 +132,19 @@ func (l *lowering) prune() {
 	for _, fn := range l.bodies {
 		if f := l.funcs[fn]; f.Blocks != nil {
 			analyseFlow(f)
-			for _, b := range f.Blocks {
-				l.out.Weight += len(b.Code)
+			if file := l.Fset.File(fn.Pos()); file == nil || !strings.HasSuffix(file.Name(), "_test.go") {
+				l.out.Weight += size(f)
 			}
 		}
 	}
+}
+
+// size returns the number of f's own instructions.
+func size(f *model.Func) (n int) {
+	for _, b := range f.Blocks {
+		n += len(b.Code)
+	}
+	return n
 }
 
 // weigh sets f.Weight, callees first. A recursive call weighs nothing.
@@ -144,10 +153,7 @@ func (l *lowering) weigh(f *model.Func, weighed map[*model.Func]bool) {
 		return
 	}
 	weighed[f] = true
-	var weight int32
-	for _, b := range f.Blocks {
-		weight += int32(len(b.Code))
-	}
+	weight := int32(size(f))
 	list := callees(f)
 	for i, callee := range list {
 		l.weigh(callee, weighed)

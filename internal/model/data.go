@@ -14,7 +14,7 @@ type Package struct {
 	Init      *Func   // initialises its variables; nil if that is too much to run
 	Exports   []*Func // what an importer may call
 	Skipped   []Skip
-	Weight    int // the instructions of its own functions
+	Weight    int // the instructions of its own functions, tests aside
 }
 
 // A Skip says why a function has no model.

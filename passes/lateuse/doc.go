@@ -9,7 +9,8 @@
 // or uses it, outside the critical section of that check. A closer can close it
 // or set it to nil in between.
 //
-// The finding is at the use.
+// The finding is at the use. The check also covers a send or a receive that blocks
+// for ever, because the other side has gone.
 //
 // # Racy
 //

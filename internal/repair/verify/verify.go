@@ -64,6 +64,7 @@ func (p *Package) Change(changes []rewrite.Change) (*Change, error) {
 		return nil, fmt.Errorf("it does not compile: %w", err)
 	}
 	c := &Change{before: p, after: New(in, lower.Package(in))}
+	c.after.model.Weight = p.model.Weight // or a race could vanish because the edit makes the package larger
 	c.adoptSplits()
 	edited := map[string]bool{}
 	for _, change := range changes {
