@@ -14,7 +14,7 @@ import (
 // doubleClose: the subject and the rival both see "not closed", and both tear down.
 func doubleClose(g *gap) *Race {
 	alone := pick(g.guarded, func(e *event) bool {
-		if g.Rival == nil || e.Cell == nil || e.Is(interp.Cancels) || !exposed(g.read, e, g.write) {
+		if g.Rival == nil || g.Rival.Op.Kind == explore.Member && g.read.Held != nil || e.Cell == nil || e.Is(interp.Cancels) || !exposed(g.read, e, g.write) {
 			return false
 		}
 		return (closes(e) || e.Kind == interp.Decrement && !e.On(g.read.Cell)) &&
@@ -55,7 +55,7 @@ func (g *gap) doubleCloseRace(s *stale, act, earlier *event, note, guess string)
 		Message: fmt.Sprintf("%s can run twice%s, when %s passes the same check: %s", st.act(at), outcome, other, st.gap(s.read, act)),
 		Help:    fmt.Sprintf("claim the teardown in one step: with sync.Once, a compare-and-swap, or by testing and setting %s under one lock", st.name(s.read)),
 	}
-	g.demand(r, act.Kind != interp.Decrement, "that "+st.name(act)+" counts this object")
+	g.demand(r, act.Kind == interp.Panic, "that "+st.act(at)+" must not be done twice")
 	return g.demand(r, g.invitesOverlap(s), overlap(s))
 }
 

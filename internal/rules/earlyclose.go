@@ -90,12 +90,20 @@ func (f *finder) earlyCloseIn(s *schedule, user *interp.Goroutine) *Race {
 		if teardown == nil || teardown.G == use.G || user != nil && !use.G.Descends(user) || f.isSignal(teardown) {
 			continue
 		}
-		if order, wait := joins(s, teardown, use); wait != nil {
+		if order, wait := joins(s, teardown, use); wait != nil && reportsBack(s, use) {
 			s.Cast(use.G, wait.G)
 			return f.earlyCloseRace(s, order, teardown, wait, use)
 		}
 	}
 	return nil
+}
+
+// reportsBack reports whether anyone could be waiting for the user: it is a
+// goroutine, or a call that goes on to give a count back or a signal.
+func reportsBack(s *schedule, use *event) bool {
+	return use.G.Origin.In != nil || first(s.Events[use.Index:], func(e *event) bool {
+		return e.G == use.G && e.Kind.Changes() && e.Kind != interp.Set && e.Kind != interp.Insert || e.G == use.G && e.Kind == interp.Signal
+	}) != nil
 }
 
 // endedBefore returns the teardown that makes use go wrong, or nil.

@@ -145,7 +145,7 @@ func (g *gap) lateAcquireRace(s *stale, act *event, h harm) *Race {
 	exact := act.Kind == interp.Increment && !act.Is(interp.Group) && s.read.Held != nil
 	g.demand(r, (!h.unproven || exact) && !h.weak, "that nothing later makes up for it")
 	g.demand(r, s.read.Synchronised() && act.Synchronised() || act.Kind == interp.Set || act.Kind == interp.Send, overlap(s))
-	g.demand(r, !hasOwnGate(s, act), "that the other package does not turn it away")
+	g.demand(r, !isAnothersAffair(s, act), "that the other package does not see to it")
 	// Large code that takes no lock here has more likely ruled the overlap out.
 	if r.Guess == "" && !act.Synchronised() && act.Kind != interp.Send && isLarge(at.In.Func) {
 		r.Guess = overlap(s)

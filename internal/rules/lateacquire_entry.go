@@ -36,7 +36,7 @@ func (g *gap) harmOfEntry(s *stale, act *event) harm {
 	case inTime == nil:
 		return harm{}
 	case act.Kind == interp.Send:
-		return harmOfMessage(s, inTime, act)
+		return g.harmOfMessage(s, inTime, act)
 	}
 	return g.harmOfLeak(s, inTime, act)
 }
@@ -80,7 +80,7 @@ func (g *gap) harmOfLeak(s *stale, inTime *schedule, act *event) harm {
 }
 
 // harmOfMessage: the rival drains the channel, and nobody reads it afterwards.
-func harmOfMessage(s *stale, inTime *schedule, send *event) harm {
+func (g *gap) harmOfMessage(s *stale, inTime *schedule, send *event) harm {
 	receives := func(e *event) bool { return e.Kind == interp.Receive && e.On(send.Cell) }
 	drain := first(inTime.Events[inTime.Begins:], func(e *event) bool {
 		if !inTime.ByRival(e) || !receives(e) {
@@ -93,7 +93,9 @@ func harmOfMessage(s *stale, inTime *schedule, send *event) harm {
 	if sweep == nil || drain == nil || first(s.Events[send.Index:], receives) != nil {
 		return harm{}
 	}
-	return harm{witness: sweep, when: "has drained the channel", note: "nobody will receive it", weak: len(send.Site.Instr.Cases) > 1}
+	// A consumer that merely stops promises nothing about what is still queued.
+	weak := len(send.Site.Instr.Cases) > 1 || !drain.G.Main || !model.EndsReceiver(g.Rival.Op.Func.Base)
+	return harm{witness: sweep, when: "has drained the channel", note: "nobody will receive it", weak: weak}
 }
 
 // emptyTeardown returns what the rival closes because it found empty the

@@ -168,6 +168,10 @@ func (g *gap) lateUseRace(s *stale, act *event, at interp.Site, cause *event, gu
 	if guess == "" {
 		r.Guess = g.sharing(s)
 	}
+	if g.Rival != nil && g.Subject.Op.Same(g.Rival.Op) && model.EndsReceiver(g.Subject.Op.Func.Base) {
+		g.demand(r, g.invitesOverlap(s), overlap(s)) // it is a double close
+	}
+	g.demand(r, g.Rival == nil || g.Rival.Op.Kind != explore.Member, overlap(s))
 	name := g.files.Cell(cause.Cell, at)
 	switch {
 	case act.Kind == interp.Call:

@@ -41,13 +41,15 @@ func (g *gap) leavesLockingToCallers(s *stale) bool {
 }
 
 // invitesOverlap reports whether the code expects the two closers at once: the
-// check takes a lock or is atomic, or the type is one that users share.
+// check takes a lock, or they are two ways to close, or the type is one that users share.
 func (g *gap) invitesOverlap(s *stale) bool {
 	polls := s.read.Site.Instr.Op == model.Select
 	switch subject := g.Subject.Op; {
-	case s.read.Held != nil || s.read.Is(interp.Atomic) && !polls:
+	case s.read.Held != nil:
 		return true
 	case g.Rival == nil || subject.Background() || g.Rival.Op.Background() || !s.read.G.Main:
+		return true
+	case s.read.Is(interp.Atomic) && !polls && !subject.Same(g.Rival.Op):
 		return true
 	case interrupts(subject.Func, g.Rival.Op.Func) || interrupts(g.Rival.Op.Func, subject.Func):
 		return true
@@ -92,5 +94,5 @@ func isClosing(g *interp.Goroutine) bool {
 func endsForGood(teardown, wait *event) bool {
 	in := teardown.Site.Instr
 	readable := in.Type != nil && in.Type.Method("Read") != nil
-	return len(in.Args) == 1 && (teardown.Site.In == wait.Site.In || !readable && teardown.G.Main && teardown.G.Origin.In == nil)
+	return len(in.Args) == 1 && !readable && (teardown.Site.In == wait.Site.In || teardown.G.Main && teardown.G.Origin.In == nil)
 }

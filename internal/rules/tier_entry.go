@@ -8,10 +8,13 @@ import (
 
 // The evidence that a late entry matters.
 
-// hasOwnGate reports whether act lies in another package, behind a flag of that
-// package. If there is a race, it is found there.
-func hasOwnGate(s *stale, act *event) bool {
-	return !source.IsLocal(act.Site) && pick(s.Sources(act.Guard), func(e *event) bool {
+// isAnothersAffair reports whether act lies in another package, behind a flag of
+// that package or as a detail of its work. If there is a race, it is found there.
+func isAnothersAffair(s *stale, act *event) bool {
+	if source.IsLocal(act.Site) {
+		return false
+	}
+	return act.Kind == interp.Set && !isTiny(act.Site.Func()) || pick(s.Sources(act.Guard), func(e *event) bool {
 		kind := shape(e.Cell)
 		return e.Index > s.read.Index && e.Site.In == act.Site.In && e.Synchronised() && !e.On(act.Cell) && (kind == model.Bool || kind == model.Int)
 	}) != nil
