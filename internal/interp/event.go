@@ -52,6 +52,7 @@ type Kind uint8
 const (
 	Begin  Kind = iota // a goroutine starts to run
 	Read               // of Cell, which held Value
+	Miss               // a delete from Cell finds nothing
 	Now                // the clock is read
 	Branch             // on something that was read, to Arm
 	Choose             // a select takes Arm

@@ -137,6 +137,8 @@ func (m *Machine) remove(c *Cell, key Value, from Taint, flags Flags) {
 		}
 		m.mutate(Remove, c, shown, m.union(from, key.from), flags)
 		c.items = slices.Delete(slices.Clone(c.items), i, i+2)
+	} else if !m.local(c) {
+		m.emit(Miss, c, from)
 	}
 }
 

@@ -40,7 +40,7 @@ func (l *lowering) listOperations() {
 			}
 		}
 		t.Funcs = takers[named]
-		if found = found || len(t.Funcs) > 0; found && (t.Concurrent || l.holdsAny(named, synchronising)) {
+		if found = found || len(t.Funcs) > 0; found && (t.Concurrent || l.out.IsBrief() || l.holdsAny(named, synchronising)) {
 			l.out.Types, explored[t.Name] = append(l.out.Types, t), true
 		}
 	}

@@ -17,6 +17,9 @@ type Package struct {
 	Weight    int // the instructions of its own functions, tests aside
 }
 
+// IsBrief reports whether the package is two or three hundred lines at most.
+func (p *Package) IsBrief() bool { return p.Weight < 450 }
+
 // A Skip says why a function has no model.
 type Skip struct {
 	Func   *Func

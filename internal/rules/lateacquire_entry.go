@@ -13,7 +13,7 @@ import (
 // act puts something into it.
 func (g *gap) harmOfEntry(s *stale, act *event) harm {
 	if g.Rival == nil || usage(act.Cell).Never(model.Read) {
-		if !over(s.schedule, act) {
+		if !over(s.schedule, act) || inOneSection(s.read, act) {
 			return harm{}
 		}
 		return harm{when: "has shut the gate", note: "registered after the close", unproven: true}

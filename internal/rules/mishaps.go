@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,21 +41,29 @@ func (o *crossed) strands() *Race {
 		if len(o.serial()) == 0 || backsOut(o.schedule, act) {
 			continue
 		}
-		use := missed(o.serial()[0], o.schedule, act.Cell, func(_ *schedule, e *event) bool { return e.G.ID != act.G.ID })
-		if use == nil || !disposes(use) && (act.Kind != interp.Insert || use.Kind == interp.Return) || !o.onlyRacing(func(s *schedule) bool {
+		look, use := o.lastLook(act)
+		if look == nil || use == nil || !disposes(use) && (act.Kind != interp.Insert || use.Kind == interp.Return) || !o.onlyRacing(func(s *schedule) bool {
 			put := first(s.Events, func(e *event) bool { return e.Site.Instr == act.Site.Instr && puts(e) && isUnseen(s, e) })
 			return put != nil && (!s.Fresh(put.Cell) || o.Fresh(act.Cell)) && first(s.Events, func(e *event) bool { return e.G == put.G && e.Kind == use.Kind && e.On(use.Cell) }) == nil
 		}) {
 			continue
 		}
-		look := last(o.Events[o.Switch:act.Index], func(e *event) bool {
-			return e.Kind == interp.Read && first(o.Events[o.resumes:], func(w *event) bool { return o.mine(w) && w.Alters() && w.On(e.Cell) }) != nil
-		})
-		if look != nil {
-			return o.gap().lateAcquireRace(o.stale, act, harm{witness: look, when: "has looked for the last time", note: "nothing will collect it"})
-		}
+		return o.gap().lateAcquireRace(o.stale, act, harm{witness: look, when: "has looked for the last time", note: "nothing will collect it"})
 	}
 	return nil
+}
+
+// lastLook returns the step in which the others miss what the subject then puts,
+// and what they do with it when it comes first.
+func (o *crossed) lastLook(put *event) (look, use *event) {
+	inTime, during := o.serial()[0], o.Events[o.Switch:put.Index]
+	if look = last(during, func(e *event) bool { return e.Kind == interp.Miss && e.On(put.Cell) }); look != nil {
+		return look, first(inTime.Events, func(e *event) bool { return e.Kind == interp.Remove && e.Site.Hash() == look.Site.Hash() })
+	}
+	look = last(during, func(e *event) bool {
+		return e.Kind == interp.Read && o.theirs(e) && first(o.Events[o.resumes:], func(w *event) bool { return o.mine(w) && w.Alters() && w.On(e.Cell) }) != nil
+	})
+	return look, missed(inTime, o.schedule, put.Cell, func(_ *schedule, e *event) bool { return e.G.ID != put.G.ID })
 }
 
 // revives: the subject has looked something up, the rival unlinks it and settles
@@ -83,53 +90,6 @@ func (o *crossed) revives() *Race {
 		}
 	}
 	return nil
-}
-
-// destroys: the subject has judged an entry, and removes what the rival has since
-// refreshed, or put in its place.
-func (o *crossed) destroys() *Race {
-	w := o.write
-	if o.crossing.Rival == nil || o.Subject.Fails() || named(w, o.crossing.Rival) || w.Kind != interp.Set && w.Kind != interp.Insert && w.Kind != interp.Increment {
-		return nil
-	}
-	on := o.On(o.read)
-	for _, act := range o.late() {
-		if act.Kind != interp.Remove || shape(act.Cell) != model.Map || !on.In(act.Guard) || !o.mine(act) {
-			continue
-		}
-		replaced := first(o.Events[o.Switch:act.Index], func(e *event) bool {
-			return o.theirs(e) && e.Kind == interp.Insert && e.On(act.Cell) && e.Value.Digest() == act.Value.Digest()
-		}) != nil
-		refreshed := !w.On(act.Cell) && hangsFrom(w.Cell, act.Value) && w.Kind == interp.Set && !w.Value.IsConstant() &&
-			(shape(w.Cell) == model.Time || shape(w.Cell) == model.Int)
-		if !replaced && !refreshed || !o.judgesEntry(act) || o.claims(act) || o.gap().excuses(o.stale, act) || len(o.serial()) == 0 {
-			continue
-		}
-		if control := o.serial()[1]; (prevents(control, act) || replaced && w.On(act.Cell) && act.On(o.read.Cell)) && !turnedAway(o.stale, control) {
-			decision := last(o.Events[:act.Index], func(e *event) bool {
-				return e.Kind == interp.Branch && e.G == act.G && on.In(e.From) && source.Beside(act.Site, e.Site) == source.Beside(act.Site, o.read.Site)
-			})
-			return o.gap().staleShutdownRace(o.stale, act, source.Beside(act.Site, cmp.Or(decision, o.read).Site))
-		}
-	}
-	return nil
-}
-
-// claims reports whether the subject has marked the entry as its own to remove.
-func (o *crossed) claims(act *event) bool {
-	return pick(o.guarded, func(e *event) bool {
-		return e.Index < act.Index && e.Kind == interp.Set && e.Value.IsConstant() && !e.Value.IsZero()
-	}) != nil
-}
-
-// judgesEntry reports whether act depends on the state of an entry that the
-// subject has looked at, rather than on its being there.
-func (o *crossed) judgesEntry(act *event) bool {
-	return pick(o.Sources(act.Guard), func(e *event) bool {
-		kind := shape(e.Cell)
-		return e.Kind == interp.Read && e.Cell.IsPart() && (kind == model.Time || kind == model.Bool || kind == model.Int) &&
-			(e == o.read || o.On(o.read).In(e.From))
-	}) != nil
 }
 
 // hangs: the subject blocks for good on a channel that the rival has abandoned.

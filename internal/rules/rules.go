@@ -64,7 +64,7 @@ func Find(pkg *model.Package, files source.Files) ([]*Race, []explore.Note) {
 
 // FindIn is Find for the types that want accepts. It shows each world to also.
 func FindIn(pkg *model.Package, files source.Files, want func(*model.Type) bool, also func(*explore.World)) ([]*Race, []explore.Note) {
-	f := &finder{files: files, types: pkg.Types, brief: isBrief(pkg)}
+	f := &finder{files: files, types: pkg.Types, brief: pkg.IsBrief()}
 	notes := explore.Package(pkg, want, func(w *explore.World) {
 		f.World, f.modest = w, isModest(w)
 		for g := range f.gaps {

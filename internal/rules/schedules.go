@@ -38,6 +38,11 @@ func shareLock(a, b *event) bool {
 	return false
 }
 
+// inOneSection reports whether the latest lock under which a comes is held until b.
+func inOneSection(a, b *event) bool {
+	return a.Held != nil && b.Held.Find(a.Held.Lock) != nil && b.Held.Find(a.Held.Lock).Since == a.Held.Since
+}
+
 // backsOut reports whether the subject, having acted, looks again, sees what
 // the rival did, and takes its act back.
 func backsOut(s *schedule, act *event) bool {

@@ -25,6 +25,3 @@ func isModest(w *explore.World) bool {
 	}
 	return total < 500
 }
-
-// isBrief reports whether a package is two or three hundred lines at most.
-func isBrief(pkg *model.Package) bool { return pkg.Weight < 450 }

@@ -99,7 +99,7 @@ func (f *finder) staleSnapshot(d *explore.Duel, pause, alone *event) *Race {
 		return nil
 	}
 	use := missed(inTime, s, alone.Cell, (*schedule).ByRival)
-	if use == nil || !isPendingWork(inTime, use, wait, add) || disposedOf(s, add) && !f.blocksOn(s, add, use) {
+	if use == nil || !f.isPendingWork(inTime, use, wait, add) || disposedOf(s, add) && !f.blocksOn(s, add, use) {
 		return nil
 	}
 	r := f.snapshotStory(s, read, add, outermostWait(s, wait, s.Rival))
@@ -124,13 +124,13 @@ func repeated(s *schedule, wait *event) bool {
 
 // isPendingWork reports whether use, which a closer misses, is work that the
 // snapshot was taken for: done after the wait, or else a sweep before it.
-func isPendingWork(inTime *schedule, use, wait, add *event) bool {
+func (f *finder) isPendingWork(inTime *schedule, use, wait, add *event) bool {
 	if use.Site.Hash() == wait.Site.Hash() {
 		return false // the snapshot only says what to wait for
 	}
 	after := source.Beside(use.Site, wait.Site).Instr.Pos > source.Beside(wait.Site, use.Site).Instr.Pos ||
 		first(inTime.Events[inTime.Begins:use.Index], func(e *event) bool { return e.Kind == interp.Wait && e.Site.Hash() == wait.Site.Hash() }) != nil
-	return after || closes(use) && !use.Is(interp.Cancels) || add.Kind == interp.Insert && use.Kind != interp.Wait && disposes(use)
+	return after || closes(use) && !use.Is(interp.Cancels) || add.Kind == interp.Insert && use.Kind != interp.Wait && f.settles(use)
 }
 
 // readAfter reports whether a party looks at the cell again after add.
@@ -200,7 +200,7 @@ func (c *crossing) sweptTooEarly(s *schedule) *Race {
 		if inTime == nil {
 			continue
 		}
-		if use := missed(inTime, s, add.Cell, func(_ *schedule, e *event) bool { return e.G.ID == read.G.ID }); use != nil && isPendingWork(inTime, use, wait, add) {
+		if use := missed(inTime, s, add.Cell, func(_ *schedule, e *event) bool { return e.G.ID == read.G.ID }); use != nil && c.isPendingWork(inTime, use, wait, add) {
 			s.Cast(add.G, read.G)
 			return c.snapshotStory(s, read, add, wait)
 		}

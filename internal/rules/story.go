@@ -147,6 +147,8 @@ func (st *story) did(e *event) string {
 		return "calls " + st.act(source.Written(e.Site))
 	case e.Kind == interp.Read:
 		return st.seen(e)
+	case e.Kind == interp.Miss:
+		return "finds nothing to remove from " + st.name(e)
 	case e.Kind == interp.Wait:
 		return "finishes waiting"
 	case e.Is(interp.Cancels):
