@@ -20,6 +20,9 @@ func (o *crossed) destroys() *Race {
 		if act.Kind != interp.Remove || shape(act.Cell) != model.Map || !on.In(act.Guard) || !o.mine(act) || o.judgesAgain(act) {
 			continue
 		}
+		if first(o.Events[act.Index:], func(e *event) bool { return e.Kind == interp.Insert && e.On(act.Cell) && inOneSection(act, e) }) != nil {
+			continue // it only makes room for an entry of its own
+		}
 		replaced := first(o.Events[o.Switch:act.Index], func(e *event) bool {
 			return o.theirs(e) && e.Kind == interp.Insert && e.On(act.Cell) && e.Value.Digest() == act.Value.Digest()
 		}) != nil
