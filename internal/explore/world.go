@@ -132,7 +132,7 @@ func (w *World) commit(op *Op, route interp.Route) bool {
 func (w *World) adoptGoroutines(trace *interp.Trace) {
 	seen := map[uint64]int{}
 	for _, g := range trace.Goroutines {
-		if g.State == interp.Done || g.Entry == nil || g.Main {
+		if g.State == interp.Done || g.Entry == nil || g.Origin.Instr == nil { // no go statement started it
 			continue
 		}
 		known := slices.ContainsFunc(w.ops, func(op *Op) bool { return op.id == g.ID })
