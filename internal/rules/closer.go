@@ -21,6 +21,8 @@ func (g *gap) closing() bool {
 		return true
 	case g.Subject.Op.Same(g.Rival.Op):
 		return false
+	case model.IsStart(g.Rival.Op.Func.Base) && !g.Rival.Op.Background() && first(g.Rival.Events, ends) == nil:
+		return false
 	case w.Kind == interp.Close:
 		return !usage(w.Cell).Has(model.Sent) || g.read.Site.Instr.Flags.Has(model.Polls)
 	case w.Kind == interp.Set && w.Value.IsZero() && g.isCounted(w.Cell):

@@ -80,7 +80,7 @@ func (g *gap) addBeforeCheck() *Race {
 	wait := last(s.Events[:act.Index], func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
 	read := first(s.Events[act.Index:], func(e *event) bool { return e.Key == g.read.Key && e.On(g.read.Cell) })
 	write := first(s.Events, func(e *event) bool { return e.Kind.Changes() && e.On(g.read.Cell) })
-	if wait == nil || read == nil || write == nil || shareLock(act, wait) {
+	if wait == nil || read == nil || write == nil || write.Index > wait.Index || shareLock(act, wait) {
 		return nil
 	}
 	s.Paused = act.G

@@ -73,7 +73,7 @@ func (o *crossed) revives() *Race {
 	if o.write.Kind == interp.Remove {
 		found = o.write.Value
 	}
-	if found.IsConstant() || o.read.Is(interp.Whole) {
+	if found.IsConstant() || o.read.Is(interp.Whole) || o.write.Kind == interp.Set && !source.IsLocal(o.write.Site) {
 		return nil
 	}
 	for act := range each(o.Events[o.resumes:], func(e *event) bool {

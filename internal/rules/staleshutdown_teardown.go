@@ -31,6 +31,8 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 	}
 	byName := inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
 	switch {
+	case e.Kind == interp.Close && s.Fresh(e.Cell) && !rivalDid(func(r *event) bool { return r.On(e.Cell) }):
+		return false // a channel that only this call knows
 	case e.Kind == interp.Remove && e.On(s.write.Cell) && shape(e.Cell) == model.Map && s.write.Kind == interp.Insert && !e.Is(interp.Whole):
 		return e.Value.Digest() == s.write.Value.Digest() || e.Value.IsConstant()
 	case e.Kind == interp.Remove && shape(e.Cell) == model.List && !byName && !e.Value.IsZero() && owner(e.Cell) != owner(s.read.Cell):

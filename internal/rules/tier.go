@@ -75,7 +75,7 @@ func (g *gap) testsIdleness(s *stale, act *event) bool {
 	case w.Kind == interp.Increment && !g.givenBack(w.Cell), w.Kind == interp.Insert && !s.read.Is(interp.Whole) && shape(w.Cell) != model.List:
 		return false // a flag that is raised by adding, or the look-up of one entry
 	case small:
-		return true
+		return w.Kind != interp.Set || act.Kind != interp.Remove // a flag says nothing about a table's entries
 	}
 	return first(s.Events[:act.Index], func(e *event) bool {
 		lowers := e.Kind == interp.Decrement || e.Kind == interp.Remove
