@@ -17,8 +17,8 @@ type Package struct {
 	Weight    int // the instructions of its own functions, tests aside
 }
 
-// IsBrief reports whether the package is two or three hundred lines at most.
-func (p *Package) IsBrief() bool { return p.Weight < 450 }
+// IsBrief reports whether the package is no more than about 150 lines of code.
+func (p *Package) IsBrief() bool { return p.Weight < 300 }
 
 // A Skip says why a function has no model.
 type Skip struct {

@@ -57,3 +57,11 @@ func hangsFrom(c *interp.Cell, v interp.Value) bool {
 
 // isLoose reports whether c is a field of a struct that has nothing to guard it with.
 func isLoose(c *interp.Cell) bool { return c.IsPart() && c.Field != nil && !usage(c).Has(model.Beside) }
+
+// root returns the cell from which c was first reached.
+func root(c *interp.Cell) *interp.Cell {
+	for c.Parent != nil {
+		c = c.Parent
+	}
+	return c
+}

@@ -31,7 +31,8 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 	}
 	byName := inside(e.Site, source.Beside(e.Site, s.read.Site), model.IsTeardown)
 	switch {
-	case e.Kind == interp.Close && s.Fresh(e.Cell) && !rivalDid(func(r *event) bool { return r.On(e.Cell) }):
+	case e.Kind == interp.Close && !e.Is(interp.Cancels) && root(e.Cell) != root(s.read.Cell) && root(e.Cell).Field == nil && !root(e.Cell).IsLazy() &&
+		!hangsFrom(e.Cell, s.read.Value) && !rivalDid(func(r *event) bool { return r.On(e.Cell) }):
 		return false // a channel that only this call knows
 	case e.Kind == interp.Remove && e.On(s.write.Cell) && shape(e.Cell) == model.Map && s.write.Kind == interp.Insert && !e.Is(interp.Whole):
 		return e.Value.Digest() == s.write.Value.Digest() || e.Value.IsConstant()
@@ -69,12 +70,6 @@ func (g *gap) tearsDown(s *stale, e *event) bool {
 // related reports whether what a step works on hangs from the same shared
 // state as what was read, and so is not the subject's own.
 func related(step, read *event) bool {
-	root := func(c *interp.Cell) *interp.Cell {
-		for c.Parent != nil {
-			c = c.Parent
-		}
-		return c
-	}
 	c := root(step.Cell)
 	return c == root(read.Cell) || c.Field != nil || step.Cell.Field != nil && step.From != 0 ||
 		step.Kind == interp.Call && step.Callee != nil && (step.Callee.Recv == "" || step.From != 0)
