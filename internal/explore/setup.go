@@ -31,9 +31,17 @@ func (t *Trial) lasting(yield func(e *interp.Event, weight int) bool) {
 	}
 }
 
+// yields returns how many things to call the trial hands out.
+func (t *Trial) yields() int {
+	if makes(t.Op) {
+		return t.handles + len(t.Callbacks)
+	}
+	return t.handles
+}
+
 // richness ranks a trial as a set-up.
 func (t *Trial) richness() int {
-	total := 6 * t.handles
+	total := 6 * t.yields()
 	for _, weight := range t.lasting {
 		total += weight
 	}
@@ -44,7 +52,7 @@ func (t *Trial) richness() int {
 func (t *Trial) adds(done map[uint64]bool) bool {
 	found := false
 	mark := func(key uint64) { found, done[key] = found || !done[key], true }
-	if t.handles > 0 {
+	if t.yields() > 0 {
 		mark(t.Op.id)
 	}
 	for e := range t.lasting {

@@ -128,9 +128,6 @@ func (w *World) try(op *Op, route interp.Route) *Trial {
 	t := &Trial{Op: op, route: route, main: p.start(op, interp.Subject, 0)}
 	p.settle(nil)
 	t.Trace = w.m.End()
-	if makes(op) {
-		t.handles = len(t.Callbacks)
-	}
 	for _, v := range t.main.Results {
 		for _, h := range w.m.Handles(v) {
 			if h.Func != nil && h.Func.Blocks != nil || w.types[h.TypeName] != nil && w.types[h.TypeName] != w.Type {

@@ -84,7 +84,8 @@ func isFactory(fn *ssa.Function) bool {
 	return funcs > 1 && fn.Signature.Recv() == nil && fn.Parent() == nil
 }
 
-// takesAny reports whether fn takes one of the named types, or a table of them, or another struct that is meant for sharing.
+// takesAny reports whether fn takes one of the named types or another struct that
+// is meant for sharing, or a table of them.
 func takesAny(fn *ssa.Function, names map[string]bool) bool {
 	return slices.ContainsFunc(fn.Params, func(p *ssa.Parameter) bool {
 		t := p.Type()

@@ -77,5 +77,5 @@ func (o *crossed) gap() *gap {
 	if !o.write.G.Descends(o.schedule.Rival) && o.crossing.Rival == nil {
 		o.Cast(o.Paused, o.write.G)
 	}
-	return &gap{finder: o.finder, Duel: o.Duel, read: o.read, guarded: o.guarded, write: o.write}
+	return &gap{finder: o.finder, Duel: o.Duel, trace: o.Trace, read: o.read, guarded: o.guarded, write: o.write}
 }

@@ -23,9 +23,10 @@ type (
 type gap struct {
 	*finder
 	*explore.Duel
-	read    *event   // in the subject's trial
-	guarded []*event // what depends on it there
-	write   *event   // in the rival's trial; nil if the rival is imagined
+	trace   *interp.Trace // the subject's trial, unless no suspect led here
+	read    *event        // in that trace
+	guarded []*event      // what depends on it there
+	write   *event        // in the rival's trial; nil if the rival is imagined
 
 	raced, controlled bool
 	race              *stale
@@ -105,7 +106,7 @@ func prevents(control *schedule, step *event) bool {
 // checked reports whether the subject branches on the read, rather than just
 // using what it read.
 func (g *gap) checked() bool {
-	on := g.Subject.On(g.read)
+	on := g.trace.On(g.read)
 	return slices.ContainsFunc(g.guarded, func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) })
 }
 

@@ -15,7 +15,9 @@ func (g *gap) harmOfCount(s *stale, act *event) harm {
 	earlier := s.Events[s.Begins:act.Index]
 	wait := last(earlier, func(e *event) bool { return e.Kind == interp.Wait && e.On(act.Cell) })
 	if wait != nil && s.ByRival(wait) && (s.write.Index < wait.Index || g.closing()) {
-		return harm{witness: wait, when: "has finished waiting", note: "the wait is already over", weak: s.write.Index > wait.Index || s.write.G.Role != interp.Rival && !isCloser(g.Rival) || shape(s.write.Cell) == model.Error}
+		// A closer shuts its gate, and then waits. A first error is no gate.
+		shuts := s.write.Index < wait.Index && (s.write.G.Role == interp.Rival || isCloser(g.Rival)) && shape(s.write.Cell) != model.Error
+		return harm{witness: wait, when: "has finished waiting", note: "the wait is already over", weak: !shuts}
 	}
 	// Without a check, the subject may still have looked up what it counts on.
 	checked := s.On(s.read).In(act.Guard)
@@ -64,7 +66,8 @@ func (g *gap) harmOfLook(s *stale, act, look *event, checked bool) harm {
 	leaves := s.write.Kind == interp.Decrement || s.write.Kind == interp.Remove
 	switch {
 	case teardown != nil && (leaves || !g.Subject.Op.Same(g.Rival.Op)) && (g.modest || leaves || g.closing()):
-		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down", weak: !g.givenBack(act.Cell) || s.write.Kind == interp.Remove && !s.On(look).In(s.write.Guard)}
+		unlistsAnyway := s.write.Kind == interp.Remove && !s.On(look).In(s.write.Guard)
+		return harm{witness: teardown, when: "has seen nobody and torn down", note: "already torn down", weak: !g.givenBack(act.Cell) || unlistsAnyway}
 	case act.Is(interp.FromZero) && !isGate && checked && g.closing():
 		return harm{witness: look, when: "has seen nobody", note: "nobody waits for it", weak: !g.modest}
 	}

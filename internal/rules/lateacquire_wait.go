@@ -24,7 +24,7 @@ func (f *finder) uncheckedAdds() {
 		for wait := range each(closer.Events, func(e *event) bool { return e.Kind == interp.Wait && e.Is(interp.Group) && !closer.Fresh(e.Cell) }) {
 			for _, adder := range f.partners(wait.Cell, closer, raises) {
 				pause := pauses(adder.Trace, adder.Event)
-				if len(pause) == 0 || !adder.Op.Background() && adder.Op.Kind != explore.Callback && !adder.Loops() && (adder.Event.Held == nil || model.IsStart(adder.Op.Func.Base)) {
+				if len(pause) == 0 || !comesAnyTime(adder) {
 					continue
 				}
 				if d := f.Duel(adder.Trial, closer); d != nil && d.Worth(pause[0], pair(adder.Event, wait)+6, 0) {
@@ -33,6 +33,12 @@ func (f *finder) uncheckedAdds() {
 			}
 		}
 	}
+}
+
+// comesAnyTime reports whether no caller chooses when a step is taken, or it is
+// taken under a lock, which says that callers are not expected to.
+func comesAnyTime(t explore.Touch) bool {
+	return t.Op.Background() || t.Op.Kind == explore.Callback || t.Loops() || t.Event.Held != nil && !model.IsStart(t.Op.Func.Base)
 }
 
 func (f *finder) uncheckedAdd(d *explore.Duel, pause, alone *event) *Race {
@@ -49,14 +55,15 @@ func (f *finder) uncheckedAdd(d *explore.Duel, pause, alone *event) *Race {
 		return nil
 	}
 	st, at, closer := f.tell(s), source.Written(act.Site), rivalName(s, wait)
+	adder := shortName(subjectName(s))
 	st.show(wait, st.did(wait))
 	st.fail(act, at, "the wait is already over")
 	r := &Race{
 		Check: LateAcquire, At: at, Steps: st.steps(), Act: act.Site, Write: wait.Site, Wait: wait.Site,
-		Message: fmt.Sprintf("%s can run after %s has finished waiting: nothing makes it wait for %s", st.act(at), closer, shortName(subjectName(s))),
-		Help:    fmt.Sprintf("count %s itself before it starts, or check a flag and call %s under a lock that %s takes to set it", shortName(subjectName(s)), st.act(at), closer),
+		Message: fmt.Sprintf("%s can run after %s has finished waiting: nothing makes it wait for %s", st.act(at), closer, adder),
+		Help:    fmt.Sprintf("count %s itself before it starts, or check a flag and call %s under a lock that %s takes to set it", adder, st.act(at), closer),
 	}
-	return f.demand(r, false, "that nothing out of sight has stopped "+shortName(subjectName(s)))
+	return f.demand(r, false, "that nothing out of sight has stopped "+adder)
 }
 
 // addBeforeCheck finds a WaitGroup.Add from zero that comes just before the
@@ -65,7 +72,10 @@ func (g *gap) addBeforeCheck() *Race {
 	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
 		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
 	})
-	if g.Rival == nil || g.Rival.Op.Same(g.Subject.Op) || add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
+	if g.Rival == nil || g.Rival.Op.Same(g.Subject.Op) {
+		return nil
+	}
+	if add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
 		!slices.ContainsFunc(g.Touches(add.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Wait }) {
 		return nil
 	}

@@ -42,9 +42,13 @@ func (o *crossed) strands() *Race {
 			continue
 		}
 		look, use := o.lastLook(act)
-		if look == nil || use == nil || !disposes(use) && (act.Kind != interp.Insert || use.Kind == interp.Return) || !o.onlyRacing(func(s *schedule) bool {
+		if look == nil || use == nil || !disposes(use) && (act.Kind != interp.Insert || use.Kind == interp.Return) {
+			continue
+		}
+		if !o.onlyRacing(func(s *schedule) bool {
 			put := first(s.Events, func(e *event) bool { return e.Site.Instr == act.Site.Instr && puts(e) && isUnseen(s, e) })
-			return put != nil && (!s.Fresh(put.Cell) || o.Fresh(act.Cell)) && first(s.Events, func(e *event) bool { return e.G == put.G && e.Kind == use.Kind && e.On(use.Cell) }) == nil
+			return put != nil && (!s.Fresh(put.Cell) || o.Fresh(act.Cell)) &&
+				first(s.Events, func(e *event) bool { return e.G == put.G && e.Kind == use.Kind && e.On(use.Cell) }) == nil
 		}) {
 			continue
 		}

@@ -44,7 +44,7 @@ func (g *gap) againstReplacement() *gap {
 	}
 	again := *g.Duel
 	again.Twice = true
-	return &gap{finder: g.finder, Duel: &again, read: g.read, guarded: g.guarded, write: g.write}
+	return &gap{finder: g.finder, Duel: &again, trace: g.trace, read: g.read, guarded: g.guarded, write: g.write}
 }
 
 // withRivalInside returns the schedule in which the rival still has what it

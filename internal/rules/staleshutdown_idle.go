@@ -47,7 +47,7 @@ func (g *gap) acquires() bool {
 
 // expires reports whether the subject compares what it read with the clock.
 func (g *gap) expires() bool {
-	on := g.Subject.On(g.read)
+	on := g.trace.On(g.read)
 	return shape(g.read.Cell) == model.Time || pick(g.guarded, func(e *event) bool {
 		return e.Kind == interp.Branch && e.From.Timed() && on.In(e.From) && !e.Value.IsConstant()
 	}) != nil
@@ -56,7 +56,7 @@ func (g *gap) expires() bool {
 // limits reports whether the subject compares a size with something unknown, or
 // goes through the entries to call them, rather than asking if there are any.
 func (g *gap) limits() bool {
-	on := g.Subject.On(g.read)
+	on := g.trace.On(g.read)
 	tests := func(e *event) bool { return e.Kind == interp.Branch && on.In(e.From) }
 	if test := pick(g.guarded, tests); test != nil && test.Value.Involves(g.read.Value) {
 		return true
@@ -84,7 +84,7 @@ func (g *gap) emptied() bool {
 // idleEntry reports whether the subject found an entry, and judged it by more
 // than its being there.
 func (g *gap) idleEntry() bool {
-	on, tests := g.Subject.On(g.read), map[*model.Instr]bool{}
+	on, tests := g.trace.On(g.read), map[*model.Instr]bool{}
 	for _, e := range g.guarded {
 		if e.Kind == interp.Remove && e.On(g.read.Cell) {
 			return len(tests) > 1

@@ -33,7 +33,7 @@ func (f *finder) gaps(yield func(*gap) bool) {
 				continue
 			}
 			seen[outcome(read)] = true
-			if !f.duels(t, gap{finder: f, read: read, guarded: guarded}, rivals, imagined, yield) {
+			if !f.duels(t, gap{finder: f, trace: t.Trace, read: read, guarded: guarded}, rivals, imagined, yield) {
 				return
 			}
 		}
