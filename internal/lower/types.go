@@ -79,7 +79,7 @@ func (l *lowering) typeOf(t types.Type) *model.Type {
 		if key.pointer {
 			t = types.NewPointer(t)
 		}
-	} else if !out.Interface {
+	} else if _, isLiteral := types.Unalias(deref(t)).(*types.Struct); !out.Interface && !isLiteral { // which may embed a lock
 		return out
 	}
 	for sel := range types.NewMethodSet(t).Methods() {

@@ -120,7 +120,7 @@ func (g *gap) sharing(s *stale) string {
 	case g.Rival != nil && s.write != nil && !s.write.Synchronised() && !s.read.Is(interp.Atomic) && isLoose(s.read.Cell):
 	case s.read.Synchronised():
 		return ""
-	case g.Type != nil && !g.Type.Concurrent:
+	case g.Type != nil && !g.Type.Concurrent && (s.write == nil || !s.write.Synchronised()):
 	case g.Rival != nil && !g.Subject.Op.Same(g.Rival.Op):
 		return ""
 	}

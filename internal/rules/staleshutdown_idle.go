@@ -23,6 +23,8 @@ func (g *gap) acquires() bool {
 	switch {
 	case w == nil && shape(read.Cell) == model.Bool:
 		return seen.IsZero() && pick(g.guarded, func(e *event) bool { return e.On(read.Cell) }) == nil
+	case w == nil && shape(read.Cell) == model.Map && !read.Is(interp.Whole):
+		return usage(read.Cell).Never(model.Lowered)
 	case w == nil:
 		return shape(read.Cell) != model.Chan && !holdsResource(read.Cell)
 	case w.Kind == interp.Increment:
