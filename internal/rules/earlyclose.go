@@ -102,7 +102,7 @@ func (f *finder) earlyCloseIn(s *schedule, user *interp.Goroutine) *Race {
 // goroutine, or a call that goes on to give a count back or a signal.
 func reportsBack(s *schedule, use *event) bool {
 	return use.G.Origin.In != nil || first(s.Events[use.Index:], func(e *event) bool {
-		return e.G == use.G && e.Kind.Changes() && e.Kind != interp.Set && e.Kind != interp.Insert || e.G == use.G && e.Kind == interp.Signal
+		return e.G == use.G && (e.Kind.Changes() && e.Kind != interp.Set && e.Kind != interp.Insert || e.Kind == interp.Signal)
 	}) != nil
 }
 

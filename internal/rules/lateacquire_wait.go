@@ -13,12 +13,15 @@ import (
 // A WaitGroup.Add from zero must not overlap the closer's Wait, whether the
 // check comes before it, after it, or not at all.
 
-// uncheckedAdds finds an Add from zero in a goroutine or a callback that the
-// closer does not wait for. No caller can keep that apart from the closer.
+// uncheckedAdds finds an Add from zero that the closer does not wait for, and
+// that no caller can, or is expected to, keep apart from the closer.
 func (f *finder) uncheckedAdds() {
+	if f.Lazy {
+		return
+	}
 	raises := func(e *event) bool { return e.Kind == interp.Increment && e.Is(interp.Group) && e.Is(interp.FromZero) }
 	for _, closer := range f.Trials {
-		if f.Lazy || closer.Misuse || closer.Op.Background() || !isCloser(closer) {
+		if closer.Misuse || closer.Op.Background() || !isCloser(closer) {
 			continue
 		}
 		for wait := range each(closer.Events, func(e *event) bool { return e.Kind == interp.Wait && e.Is(interp.Group) && !closer.Fresh(e.Cell) }) {
@@ -69,12 +72,12 @@ func (f *finder) uncheckedAdd(d *explore.Duel, pause, alone *event) *Race {
 // addBeforeCheck finds a WaitGroup.Add from zero that comes just before the
 // check. Even a caller that is turned away then overlaps the closer's Wait.
 func (g *gap) addBeforeCheck() *Race {
-	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
-		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
-	})
 	if g.Rival == nil || g.Rival.Op.Same(g.Subject.Op) {
 		return nil
 	}
+	add := last(g.Subject.Events[:g.read.Index], func(e *event) bool {
+		return e.G == g.read.G && (e.Kind.Changes() || works(e) || e.Kind == interp.Wait)
+	})
 	if add == nil || add.Kind != interp.Increment || !add.Is(interp.Group) || !add.Is(interp.FromZero) || !g.checked() ||
 		!slices.ContainsFunc(g.Touches(add.Cell), func(t explore.Touch) bool { return g.byRival(t) && t.Event.Kind == interp.Wait }) {
 		return nil
